@@ -1,0 +1,53 @@
+"""A benchmark harness for retinal vessel segmentation.
+
+This module is the whole public API, for users and for plugins. docs/python.md describes it.
+"""
+
+from vesselbench.api.listing import available
+from vesselbench.api.outcome import IncompleteRun, Progress, Run
+from vesselbench.api.running import demo, run
+from vesselbench.cases.folders import FileIndex
+from vesselbench.contract.arrays import Array, Mask, Photo
+from vesselbench.contract.dataset import Case, Contents, Dataset, Split
+from vesselbench.contract.evidence import Confusion, Masks, Ranking
+from vesselbench.contract.hookspecs import hookimpl
+from vesselbench.contract.method import Context, Example, Fundus, Method, Model, Prediction
+from vesselbench.contract.metric import Metric
+from vesselbench.contract.settings import Setting, Settings
+from vesselbench.errors import VesselbenchError
+from vesselbench.scores.result import FoldResult, Result, Scores, load_result
+
+__all__ = [
+    "Array",
+    "Case",
+    "Confusion",
+    "Contents",
+    "Context",
+    "Dataset",
+    "Example",
+    "FileIndex",
+    "FoldResult",
+    "Fundus",
+    "IncompleteRun",
+    "Mask",
+    "Masks",
+    "Method",
+    "Metric",
+    "Model",
+    "Photo",
+    "Prediction",
+    "Progress",
+    "Ranking",
+    "Result",
+    "Run",
+    "Scores",
+    "Setting",
+    "Settings",
+    "Split",
+    "VesselbenchError",
+    "available",
+    "demo",
+    "hookimpl",
+    "load_result",
+    "run",
+]

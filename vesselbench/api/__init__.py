@@ -1,0 +1,1 @@
+"""The Python calls under the commands. Each returns data and prints nothing."""

@@ -1,0 +1,1 @@
+"""From files to cases: finding, checking and reading databases."""

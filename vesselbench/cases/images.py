@@ -1,0 +1,142 @@
+"""Decoding photos and masks, however they were saved."""
+
+import gzip
+import io
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from vesselbench.contract.arrays import Array, Mask, Photo
+from vesselbench.errors import VesselbenchError
+
+MOST_PIXELS = 100_000_000
+MOST_BYTES = 1 << 30
+
+_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "PPM", "BMP", "WEBP")
+_DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
+# Lossy formats leave a tint of a few levels in a grey picture.
+_GREY_TOLERANCE = 24
+
+
+def read_bytes(path: Path) -> bytes:
+    """Return a file's bytes, unpacked if its name ends in .gz."""
+    with _naming(path), (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+        content: bytes = file.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise VesselbenchError(f"{path} is larger than the limit of 1 GiB a file.")
+    if not content:
+        raise VesselbenchError(f"{path} is empty.")
+    return content
+
+
+def read_photo(path: Path) -> Photo:
+    """Return a photo as H×W×3 uint8, turned as a viewer would show it."""
+    image = _decode(path)
+    if image.mode in _DEEP_MODES:
+        grey = np.asarray(image, dtype=np.float32)
+        image = Image.fromarray(cv2.convertScaleAbs(grey, alpha=255 / _full_scale(grey)))
+    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def read_mask(path: Path) -> Mask:
+    """Return a label or a field of view as H×W booleans, cut at half of full scale."""
+    image = _decode(path)
+    if image.mode in ("1", "L", *_DEEP_MODES):
+        return _cut(np.asarray(image))
+    if image.mode == "P":
+        return _mask_from_palette(image, path)
+    if image.mode != "RGB":
+        image = image.convert("RGBA")
+        opacity = np.asarray(image.getchannel("A"))
+        if opacity.min() < opacity.max() and opacity.min() == 0:
+            return _mask_from_cutout(np.asarray(image)[..., :3], _cut(opacity), path)
+        image = image.convert("RGB")
+    return _mask_from_colours(np.asarray(image), path)
+
+
+def _mask_from_palette(image: Image.Image, path: Path) -> Mask:
+    indices = np.asarray(image)
+    used = np.flatnonzero(image.histogram())
+    palette = np.resize(np.array(image.getpalette(), dtype=np.uint8), (256, 3))
+    if _is_grey(palette[None, used]):
+        return _cut(cv2.LUT(indices, palette[:, 1].copy()))
+    if len(used) > 2:
+        raise _not_a_mask(path)
+    return np.asarray(indices > (used[0] if len(used) == 2 else 0))
+
+
+def _mask_from_cutout(rgb: Array, opaque: Mask, path: Path) -> Mask:
+    """Read a picture with transparent parts: ink of one colour, or a mask with a clear surround."""
+    ink = rgb[opaque]
+    return opaque if (ink == ink[0]).all() else _mask_from_colours(rgb * opaque[..., None], path)
+
+
+def _mask_from_colours(rgb: Array, path: Path) -> Mask:
+    if _is_grey(rgb):
+        return _cut(cv2.extractChannel(rgb, 1))
+    colours = Image.fromarray(rgb).getcolors(maxcolors=2)
+    if colours is None or len(colours) < 2:
+        raise _not_a_mask(path)
+    _, rarer = min(colours)
+    return np.asarray((rgb == rarer).all(axis=-1))
+
+
+def _is_grey(rgb: Array) -> bool:
+    red, green, blue = cv2.split(rgb)
+    tint = max(cv2.norm(red, green, cv2.NORM_INF), cv2.norm(blue, green, cv2.NORM_INF))
+    return tint <= _GREY_TOLERANCE
+
+
+def _cut(levels: Array) -> Mask:
+    half = _full_scale(levels) / 2
+    # A whole number spares converting the picture to floats.
+    return levels > (half if levels.dtype.kind == "f" else int(half))
+
+
+def _full_scale(levels: Array) -> int:
+    """Return the value of white: 1, 255, or that of as many more bits as are in use."""
+    largest = int(levels.max())
+    return 1 if largest <= 1 else (1 << max(largest.bit_length(), 8)) - 1
+
+
+def _not_a_mask(path: Path) -> VesselbenchError:
+    return VesselbenchError(
+        f"{path} is a colour picture, such as a photo or an overlay, not a mask. "
+        "Save the mask in black and white."
+    )
+
+
+def _decode(path: Path) -> Image.Image:
+    content = io.BytesIO(read_bytes(path))
+    with _naming(path):
+        image = Image.open(content, formats=_FORMATS)
+        if image.width * image.height > MOST_PIXELS:
+            raise Image.DecompressionBombError
+        image.load()
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into one message that names it."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise VesselbenchError(f"{path} is missing.") from None
+    except UnidentifiedImageError:
+        raise VesselbenchError(f"{path} is not an image, or its start is damaged.") from None
+    except Image.DecompressionBombError:
+        raise VesselbenchError(f"{path} is larger than the limit of 100 megapixels.") from None
+    except (OSError, EOFError, SyntaxError, ValueError, zlib.error) as error:
+        raise VesselbenchError(f"{path} cannot be read: {error}.") from None
+
+
+# MOST_PIXELS is our limit; Pillow's own warning comes a little below it.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)

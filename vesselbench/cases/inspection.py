@@ -1,0 +1,130 @@
+"""Checking cases before a run: that their files can be read, and whether they are the makers'."""
+
+import csv
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from vesselbench.cases.database import Database
+from vesselbench.cases.images import read_bytes, read_mask, read_photo
+from vesselbench.cases.reading import read_fundus, read_label
+from vesselbench.contract.arrays import Mask
+from vesselbench.contract.dataset import Case
+from vesselbench.errors import VesselbenchError, bulleted
+from vesselbench.threads import in_threads
+
+STATES = ("verified", "unverified", "altered")
+
+
+@dataclass(frozen=True)
+class CheckedCase:
+    """A case whose files are readable, with their SHA-256 hashes and its state."""
+
+    case: Case
+    photo_hash: str
+    fov_hash: str
+    label_hashes: tuple[str, ...]
+    state: str
+
+    @property
+    def input_hash(self) -> str:
+        """Stands for all that a model sees of a test image."""
+        return hashlib.sha256(f"{self.photo_hash} {self.fov_hash}".encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class _Known:
+    sha256: str
+    pixels: str
+
+
+def worst_state(states: Iterable[str]) -> str:
+    """Return the state of a set of images: that of its least trustworthy one."""
+    return max(states, key=STATES.index)
+
+
+def pixel_hash(mask: Mask) -> str:
+    """Return a hash of a mask's size and pixels, which no way of saving it changes."""
+    return hashlib.sha256(repr(mask.shape).encode() + np.packbits(mask).tobytes()).hexdigest()[:16]
+
+
+def check_cases(wanted: Sequence[tuple[Database, Case]]) -> list[CheckedCase]:
+    """Hash and check the cases, or raise one error that names every file at fault."""
+    known = {database.name: _known_files(database) for database in dict(wanted)}
+
+    def check(pair: tuple[Database, Case]) -> CheckedCase | list[str]:
+        database, case = pair
+        try:
+            return _check(database, case, known[database.name].get(case.id, {}))
+        except VesselbenchError as error:
+            return _unreadable(case) or [str(error)]
+
+    outcomes = list(in_threads(check, wanted))
+    faults = [fault for outcome in outcomes if isinstance(outcome, list) for fault in outcome]
+    if faults:
+        raise VesselbenchError(
+            f"Nothing was trained. Restore these files from the database's archive:\n"
+            f"{bulleted(list(dict.fromkeys(faults)))}"
+        )
+    return [outcome for outcome in outcomes if isinstance(outcome, CheckedCase)]
+
+
+def without_absent_observers(database: Database) -> Database:
+    """Drop the labels that a whole copy may lack: a later observer's, or withheld test labels.
+
+    They must be absent altogether. If only some are, those are missing files.
+    """
+    cases = dict(database.cases)
+    observers = max(len(case.labels) for case in cases.values())
+    optional = [(observer, list(cases)) for observer in range(observers - 1, 0, -1)]
+    if database.dataset.withheld_labels:
+        optional.append((0, list(database.splits["default"].test)))
+    for observer, ids in optional:
+        if not any(path.exists() for id in ids for path in cases[id].labels[observer:]):
+            cases |= {id: replace(cases[id], labels=cases[id].labels[:observer]) for id in ids}
+    return replace(database, cases=cases)
+
+
+def files_by_role(case: Case) -> dict[str, Path]:
+    """Return a case's files under the names that a table of checksums gives them."""
+    labels = {f"label{number}": path for number, path in enumerate(case.labels, start=1)}
+    return {"photo": case.photo, **labels, **({"fov": case.fov} if case.fov else {})}
+
+
+def _check(database: Database, case: Case, known: Mapping[str, _Known]) -> CheckedCase:
+    files = files_by_role(case)
+    hashes = {role: hashlib.sha256(read_bytes(path)).hexdigest() for role, path in files.items()}
+    labels = [role for role in files if role.startswith("label")]
+    if all(role in known and hashes[role] == known[role].sha256 for role in files):
+        # Known bytes need no decoding to be known readable.
+        state = "verified" if database.whole else "unverified"
+    else:
+        shape = read_fundus(case).fov.shape
+        pixels = {role: pixel_hash(read_label(files[role], shape)) for role in labels}
+        differs = any(role in known and pixels[role] != known[role].pixels for role in labels)
+        state = "altered" if differs else "unverified"
+    label_hashes = tuple(hashes[role] for role in labels)
+    return CheckedCase(case, hashes["photo"], hashes.get("fov", ""), label_hashes, state)
+
+
+def _unreadable(case: Case) -> list[str]:
+    """Try each file by itself, so that a case with several bad ones has them all named."""
+    faults = []
+    for path in case.files:
+        try:
+            (read_photo if path == case.photo else read_mask)(path)
+        except VesselbenchError as error:
+            faults.append(str(error))
+    return faults
+
+
+def _known_files(database: Database) -> dict[str, dict[str, _Known]]:
+    """Return what is known of each image's files, by ID and role."""
+    known: dict[str, dict[str, _Known]] = {}
+    if database.dataset.checksums:
+        for row in csv.DictReader(database.dataset.checksums.read_text("utf-8-sig").splitlines()):
+            known.setdefault(row["image"], {})[row["role"]] = _Known(row["sha256"], row["pixels"])
+    return known

@@ -1,0 +1,69 @@
+"""Reading a case's arrays, as late as possible."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import overload
+
+from vesselbench.cases.fov import derive_fov
+from vesselbench.cases.images import read_mask, read_photo
+from vesselbench.contract.arrays import Mask, Photo
+from vesselbench.contract.dataset import Case
+from vesselbench.contract.method import Example, Fundus
+from vesselbench.errors import VesselbenchError
+
+
+def read_fov(case: Case, rgb: Photo | None = None) -> Mask:
+    """Return a case's field of view: its makers' mask, or else the one derived from its photo."""
+    if case.fov:
+        fov = read_mask(case.fov)
+        if not fov.any():
+            raise VesselbenchError(f"{case.fov} should be a field of view, but is all black.")
+        return fov
+    derived = derive_fov(read_photo(case.photo) if rgb is None else rgb)
+    if derived is None:
+        raise VesselbenchError(f"{case.photo} has no field of view: hardly any of it is lit.")
+    return derived
+
+
+def read_fundus(case: Case) -> Fundus:
+    """Return a case's photo and field of view. No label is opened."""
+    rgb = read_photo(case.photo)
+    fov = read_fov(case, rgb)
+    if case.fov:
+        _require_size(case.fov, fov, rgb.shape[:2])
+    return Fundus(rgb, fov)
+
+
+def read_label(path: Path, shape: tuple[int, ...]) -> Mask:
+    """Return a label, which must be of its photo's size."""
+    label = read_mask(path)
+    _require_size(path, label, shape)
+    return label
+
+
+class Examples(Sequence[Example]):
+    """Cases as training examples. Each is read when it is indexed, and not kept."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self._cases = cases
+
+    def __len__(self) -> int:
+        return len(self._cases)
+
+    @overload
+    def __getitem__(self, index: int) -> Example: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Examples": ...
+    def __getitem__(self, index: int | slice) -> "Example | Examples":
+        if isinstance(index, slice):
+            return Examples(self._cases[index])
+        case = self._cases[index]
+        fundus = read_fundus(case)
+        return Example(fundus, read_label(case.labels[0], fundus.fov.shape))
+
+
+def _require_size(path: Path, mask: Mask, shape: tuple[int, ...]) -> None:
+    if mask.shape != shape:
+        raise VesselbenchError(
+            f"{path} is {mask.shape[1]}×{mask.shape[0]}, but its photo is {shape[1]}×{shape[0]}."
+        )

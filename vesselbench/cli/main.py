@@ -1,0 +1,49 @@
+"""The `vesselbench` command."""
+
+import io
+import logging
+import sys
+from typing import Any
+
+import click
+
+from vesselbench.cli.listing import list_command
+from vesselbench.cli.running import demo_command, run_command
+from vesselbench.errors import VesselbenchError
+
+
+class _Notes(logging.Handler):
+    """Prints warnings on whatever standard error is now, which progress bars redirect."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"Note: {record.getMessage()}", file=sys.stderr)
+
+
+class _Commands(click.Group):
+    """Shows a user's mistake as one message, with no traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        logger, notes = logging.getLogger("vesselbench"), _Notes()
+        logger.addHandler(notes)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # An arrow that the console's encoding lacks must not cost a finished run its table.
+            sys.stdout.reconfigure(errors="replace")
+        try:
+            return super().invoke(ctx)
+        except VesselbenchError as error:
+            raise click.ClickException(str(error)) from error
+        finally:
+            logger.removeHandler(notes)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[run_command, list_command, demo_command],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="vesselbench")
+def main() -> None:
+    """Benchmark retinal vessel segmentation under fixed, comparable protocols.
+
+    Start with `vesselbench demo`, which needs no data.
+    """

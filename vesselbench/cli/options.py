@@ -1,0 +1,59 @@
+"""Options that several commands share. Their values are checked by the Python API."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import click
+
+from vesselbench.scores.convention import AGGREGATES, REGIONS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def choice_option(
+    name: str, choices: Iterable[str], default: str, help: str
+) -> Callable[[Command], Command]:
+    """Return an option whose wrong values get the API's message, with the nearest right one."""
+    return click.option(
+        name, default=default, metavar=f"[{'|'.join(choices)}]", show_default=True, help=help
+    )
+
+
+data_option = click.option(
+    "--data",
+    metavar="DIR",
+    help="The folder of databases.  [default: VESSELBENCH_DATA, else the user's cache folder]",
+)
+out_option = click.option(
+    "--out",
+    metavar="DIR",
+    default="runs",
+    show_default=True,
+    help="Where fits and results are kept.",
+)
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object, not tables."
+)
+
+
+def scoring_options(command: Command) -> Command:
+    """Add the options that change how predictions are scored, and never cause training."""
+    options = [
+        click.option(
+            "--metric",
+            metavar="KEY",
+            multiple=True,
+            help="Repeats; `all` for every one.  [default: the confusion and ranking metrics]",
+        ),
+        choice_option("--region", REGIONS, "fov", "Which pixels count."),
+        choice_option("--aggregate", AGGREGATES, "mean", "Average over images, or pool pixels."),
+        click.option(
+            "--observer", default=1, show_default=True, help="Whose labels are the truth."
+        ),
+        click.option(
+            "--scale", default=1.0, show_default=True, help="Score at this share of the size."
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -1,0 +1,108 @@
+"""The `run` and `demo` commands."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+
+from vesselbench.api.outcome import IncompleteRun, Run
+from vesselbench.api.running import demo, run
+from vesselbench.cli.options import (
+    choice_option,
+    data_option,
+    json_option,
+    out_option,
+    scoring_options,
+)
+from vesselbench.contract.method import DEVICES
+from vesselbench.contract.settings import BUDGETS
+from vesselbench.errors import VesselbenchError
+from vesselbench.folds.protocols import DEFAULT_FOLDS, PROTOCOLS
+
+
+@click.command("run")
+@click.option(
+    "--method",
+    metavar="NAME",
+    multiple=True,
+    required=True,
+    help="Repeats. See `vesselbench list`.",
+)
+@click.option("--protocol", metavar="NAME", required=True, help=f"{', '.join(PROTOCOLS)}.")
+@click.option(
+    "--dataset",
+    metavar="NAME",
+    multiple=True,
+    help="Repeats.  [default: those of drive, stare, chase and hrf that are present]",
+)
+@click.option(
+    "--split",
+    metavar="[DATASET=]NAME",
+    multiple=True,
+    help="Repeats. Develop on `val`, which never touches the test images.",
+)
+@choice_option("--budget", BUDGETS, "quick", "Seconds, minutes, or the full recipe.")
+@click.option(
+    "--set",
+    "changes",
+    metavar="[METHOD.]KEY=VALUE",
+    multiple=True,
+    help="Change a setting. Repeats.",
+)
+@click.option(
+    "--seed", type=int, multiple=True, default=[0], help="Repeats, for a mean.  [default: 0]"
+)
+@click.option("--folds", type=int, help=f"The k of kfold.  [default: {DEFAULT_FOLDS}]")
+@choice_option("--device", DEVICES, "auto", "auto takes a GPU where there is one.")
+@scoring_options
+@data_option
+@out_option
+@json_option
+def run_command(changes: Iterable[str], as_json: bool, **options: Any) -> None:
+    """Fit methods under a protocol, and score them.
+
+    Fits are kept, so a repeated command resumes, protocols share models, and another metric,
+    region, aggregate, observer or scale trains nothing.
+    """
+    _execute(run, as_json, settings=_parse_changes(changes), **options)
+
+
+@click.command("demo")
+@out_option
+@json_option
+def demo_command(as_json: bool, out: str) -> None:
+    """Try both networks on two synthetic databases. Needs no data."""
+    _execute(demo, as_json, out=out)
+
+
+def _parse_changes(changes: Iterable[str]) -> dict[str, str]:
+    settings = {}
+    for change in changes:
+        key, equals, value = change.partition("=")
+        if not equals or not key.strip():
+            raise VesselbenchError(f"--set takes KEY=VALUE, such as steps=500, not {change!r}.")
+        settings[key] = value
+    return settings
+
+
+def _execute(call: Callable[..., Run], as_json: bool, **options: Any) -> None:
+    from vesselbench.cli.progress import progress_display  # rich would slow --help down
+
+    try:
+        with progress_display() as progress:
+            outcome = call(**options, progress=progress)
+    except IncompleteRun as error:
+        _print(error.run, as_json, options["out"])
+        raise
+    _print(outcome, as_json, options["out"])
+
+
+def _print(outcome: Run, as_json: bool, out: str) -> None:
+    click.echo(
+        f"Models trained: {outcome.trained}; reused: {outcome.reused}. Stored in {out}.", err=True
+    )
+    if as_json:
+        click.echo(json.dumps(outcome.to_dict(), allow_nan=False))
+    elif outcome.results:
+        click.echo(str(outcome))

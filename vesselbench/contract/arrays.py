@@ -1,0 +1,15 @@
+"""Names for the arrays that pass between plugins and the core."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+Photo: TypeAlias = NDArray[np.uint8]
+
+
+def diameter(fov: Mask) -> int:
+    """Return a field of view's longer extent, since cameras often cut the disc on two sides."""
+    return int(max(fov.any(axis=0).sum(), fov.any(axis=1).sum()))

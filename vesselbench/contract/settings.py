@@ -1,0 +1,78 @@
+"""A method's settings, and their values under each budget."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from vesselbench.errors import VesselbenchError, require_choice
+
+BUDGETS = ("smoke", "quick", "full")
+
+SettingValue: TypeAlias = bool | int | float | str
+Settings: TypeAlias = Mapping[str, Any]
+
+_BOOLEANS = {
+    **dict.fromkeys(["true", "yes", "on", "1"], True),
+    **dict.fromkeys(["false", "no", "off", "0"], False),
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One value that `--set NAME=VALUE` can change.
+
+    Attributes:
+        name: The key in `context.settings`.
+        default: The value under the `quick` budget. Its type is the setting's type.
+        help: One line for `vesselbench list`.
+        smoke: The value under `--budget smoke`, if it differs.
+        full: The value under `--budget full`, if it differs.
+        minimum: The smallest number allowed.
+        maximum: The largest number allowed.
+        choices: The only strings allowed. Empty allows any.
+    """
+
+    name: str
+    default: SettingValue
+    help: str = ""
+    smoke: SettingValue | None = None
+    full: SettingValue | None = None
+    minimum: float = -math.inf
+    maximum: float = math.inf
+    choices: tuple[str, ...] = ()
+
+    def under(self, budget: str) -> SettingValue:
+        """Return the value that this setting has under a budget."""
+        value = {"smoke": self.smoke, "full": self.full}.get(budget)
+        return self.parse(self.default if value is None else value)
+
+    def parse(self, value: SettingValue) -> SettingValue:
+        """Convert text or a value to this setting's type, or say why it does not fit."""
+        text = str(value).strip()
+        if isinstance(self.default, bool):
+            if text.lower() not in _BOOLEANS:
+                raise self._misfit(text, "true or false")
+            return _BOOLEANS[text.lower()]
+        if isinstance(self.default, str):
+            if self.choices:
+                require_choice(f"value of {self.name}", text, self.choices)
+            return text
+        return self._parse_number(text)
+
+    def _parse_number(self, text: str) -> int | float:
+        whole = isinstance(self.default, int)
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number) or (whole and not number.is_integer()):
+            raise self._misfit(text, "a whole number" if whole else "a number")
+        if number < self.minimum:
+            raise self._misfit(text, f"at least {self.minimum:.12g}")
+        if number > self.maximum:
+            raise self._misfit(text, f"at most {self.maximum:.12g}")
+        return int(number) if whole else number
+
+    def _misfit(self, text: str, wanted: str) -> VesselbenchError:
+        return VesselbenchError(f"The setting {self.name} must be {wanted}, not {text!r}.")

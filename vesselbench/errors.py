@@ -1,0 +1,37 @@
+"""The one exception that stands for a user's mistake, and helpers that word it."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+_MOST_LISTED = 20
+
+
+class VesselbenchError(Exception):
+    """Something that the user can put right. The message gives the cause and the cure."""
+
+
+def unknown_name(kind: str, name: str, valid: Iterable[str]) -> VesselbenchError:
+    """Return the error for a name that does not exist, with the nearest one that does."""
+    by_folded = {choice.casefold(): choice for choice in valid}
+    if not by_folded:
+        return VesselbenchError(f"Unknown {kind} {name!r}. There are none to choose from.")
+    nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0)[0]
+    return VesselbenchError(
+        f"Unknown {kind} {name!r}. Did you mean {by_folded[nearest]!r}? "
+        f"Choose from: {', '.join(by_folded.values())}."
+    )
+
+
+def require_choice(kind: str, name: str, valid: Iterable[str]) -> None:
+    """Raise `unknown_name` unless the name is one of the valid ones."""
+    choices = list(valid)
+    if name not in choices:
+        raise unknown_name(kind, name, choices)
+
+
+def bulleted(lines: Sequence[str]) -> str:
+    """Indent lines under a heading, and count the rest of a very long list."""
+    shown = [f"  - {line}" for line in lines[:_MOST_LISTED]]
+    if len(lines) > _MOST_LISTED:
+        shown.append(f"  - and {len(lines) - _MOST_LISTED} more")
+    return "\n".join(shown)

@@ -1,0 +1,1 @@
+"""From folds to models: what identifies a fit, and where it is kept."""

@@ -1,0 +1,1 @@
+"""From models to predictions on disk, in a process of their own."""

@@ -1,0 +1,1 @@
+"""From predictions to scores: conventions, measuring, aggregating, and results."""

@@ -1,0 +1,39 @@
+"""The choices that make scores comparable or not. None of them touches training."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vesselbench.contract.arrays import Array
+from vesselbench.errors import VesselbenchError, require_choice
+
+REGIONS = ("fov", "image")
+AGGREGATES = ("mean", "pooled")
+
+
+@dataclass(frozen=True)
+class Convention:
+    """Which pixels count, how images are combined, whose labels are the truth, and at what size."""
+
+    region: str = "fov"
+    aggregate: str = "mean"
+    observer: int = 1
+    scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        require_choice("region", self.region, REGIONS)
+        require_choice("aggregate", self.aggregate, AGGREGATES)
+        if self.observer < 1:
+            raise VesselbenchError(f"--observer counts from 1, so cannot be {self.observer}.")
+        if not 0.01 <= self.scale <= 1:
+            raise VesselbenchError(f"--scale only shrinks: give 0.01 to 1, not {self.scale:g}.")
+
+    def shrink(self, plane: Array) -> Array:
+        """Return a map or mask at this scale, by area. A mask keeps half-covered pixels."""
+        if self.scale == 1:
+            return plane
+        if plane.dtype == bool:
+            return self.shrink(plane * np.uint16(65534)) >= 32767
+        height, width = (max(1, round(side * self.scale)) for side in plane.shape)
+        return cv2.resize(plane, (width, height), interpolation=cv2.INTER_AREA)

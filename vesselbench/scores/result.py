@@ -1,0 +1,139 @@
+"""Results: as the Python API returns them, `--json` prints them and the store keeps them."""
+
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from vesselbench.errors import VesselbenchError
+from vesselbench.models.files import read_json, reading, write_json
+
+RESULT_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Scores on a set of images. None stands for undefined; a metric not given has no key.
+
+    Attributes:
+        images: How many images were scored.
+        metrics: The aggregate of each metric.
+        sd: Each metric's sample standard deviation over the images.
+        interval: Each aggregate's 95% percentile bootstrap interval, resampling subjects.
+        left_out: How many images a metric was undefined on, where there were any.
+        per_image: Each image's scores, by ID.
+    """
+
+    images: int
+    metrics: dict[str, float | None]
+    sd: dict[str, float | None]
+    interval: dict[str, list[float] | None]
+    left_out: dict[str, int]
+    per_image: dict[str, dict[str, float | None]]
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    """One model's part in a result.
+
+    Attributes:
+        seed: The seed of its fit.
+        fit: Its folder's name under `fits/` in the store.
+        train: Its training images, as "dataset/ID".
+        test: The IDs of its test images.
+        threshold: The score from which a pixel is vessel, or None if it gave its own masks.
+        threshold_source: "training images" or "method".
+        fit_seconds: How long fitting took, whenever that was.
+        predict_seconds: How long predicting the test images took.
+    """
+
+    seed: int
+    fit: str
+    train: list[str]
+    test: list[str]
+    threshold: float | None
+    threshold_source: str
+    fit_seconds: float
+    predict_seconds: float
+
+
+@dataclass(frozen=True)
+class Result(Scores):
+    """One method's `Scores` for one training set and test database, averaged over seeds.
+
+    Attributes:
+        id: Its file's name under `results/` in the store, less the ending.
+        method: The method's name.
+        protocol: The protocol's name.
+        trained_on: The databases that it was trained on.
+        dataset: The database that it was tested on.
+        splits: The split of each of those databases.
+        region: "fov" or "image".
+        aggregate: "mean" or "pooled".
+        observer: Whose labels were the truth.
+        scale: The size that it was scored at.
+        identity: A hash of the protocol, the folds with their files, and the convention. Only
+            results with the same identity may be ranked together.
+        data_state: "verified", "unverified" or "altered": the worst among its images.
+        synthetic: Whether any of its images is synthetic.
+        budget: The budget that the settings began from.
+        settings: Every setting's value.
+        device: The kind of device.
+        source: The hash of the plugin's source.
+        tuned_on: The databases that the method's settings were chosen on.
+        fit_seconds: The time that all folds took to fit, for one seed.
+        predict_seconds: The time that they took to predict the test images, for one seed.
+        second_observer: The other observer's scores, on those test images that have two labels.
+        subjects: The subject of each test image.
+        seeds: Each seed's own `metrics` and `per_image` scores.
+        folds: Every fold of every seed.
+        environments: The versions and hardware of the fits.
+    """
+
+    id: str
+    method: str
+    protocol: str
+    trained_on: list[str]
+    dataset: str
+    splits: dict[str, str]
+    region: str
+    aggregate: str
+    observer: int
+    scale: float
+    identity: str
+    data_state: str
+    synthetic: bool
+    budget: str
+    settings: dict[str, Any]
+    device: str
+    source: str
+    tuned_on: list[str]
+    fit_seconds: float
+    predict_seconds: float
+    second_observer: Scores | None
+    subjects: dict[str, str]
+    seeds: list[dict[str, Any]]
+    folds: list[FoldResult]
+    environments: list[dict[str, Any]]
+
+
+def save_result(result: Result, out: Path) -> None:
+    """Write a result into a store."""
+    write_json(out / "results" / f"{result.id}.json", RESULT_FORMAT, asdict(result))
+
+
+def load_result(path: str | os.PathLike[str]) -> Result:
+    """Read a result from its file under `results/` in a store.
+
+    Raises:
+        VesselbenchError: If the file is missing, damaged or from a later release.
+    """
+    path = Path(path)
+    if not path.is_file():
+        raise VesselbenchError(f"{path} is no file. Results lie under results/ in a run's --out.")
+    with reading(path):
+        fields = read_json(path, RESULT_FORMAT)
+        fields["folds"] = [FoldResult(**fold) for fold in fields["folds"]]
+        if fields["second_observer"]:
+            fields["second_observer"] = Scores(**fields["second_observer"])
+        return Result(**fields)
