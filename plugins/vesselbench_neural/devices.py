@@ -1,0 +1,59 @@
+"""The fastest way to compute on each kind of device."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from vesselbench import Context
+
+
+def accelerators() -> dict[str, str]:
+    """Return the names of the usable devices other than the CPU, by kind and best first."""
+    usable = {}
+    if torch.cuda.is_available():
+        usable["cuda"] = torch.cuda.get_device_name()
+    if torch.backends.mps.is_available():
+        usable["mps"] = "Apple GPU"
+    return usable
+
+
+def fastest_dtype(device: str) -> torch.dtype:
+    """Return the narrowest float that the device has instructions for. Emulated bf16 is slow."""
+    if device == "cpu":
+        has = torch.cpu.get_capabilities()
+        return torch.bfloat16 if has.get("avx512_bf16") or has.get("amx_bf16") else torch.float32
+    if device == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.float16
+    return torch.bfloat16
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A device, with the precision and the memory layout that suit it."""
+
+    device: str
+    dtype: torch.dtype
+
+    @classmethod
+    def of(cls, context: Context) -> "Engine":
+        """Return the engine that a fit's device and settings ask for."""
+        torch.backends.cudnn.benchmark = True  # every batch has the same shape
+        mixed = context.settings["precision"] == "mixed"
+        return cls(context.device, fastest_dtype(context.device) if mixed else torch.float32)
+
+    @property
+    def layout(self) -> torch.memory_format:
+        """Channels last, which oneDNN's and cuDNN's convolutions take without a copy."""
+        return torch.contiguous_format if self.device == "mps" else torch.channels_last
+
+    def place(self, network: nn.Module) -> None:
+        """Move a network to this device and layout."""
+        network.to(device=self.device, memory_format=self.layout)  # type: ignore[call-overload]
+
+    def logits(self, network: nn.Module, patches: Tensor) -> Tensor:
+        """Run a network in this precision, and return fp32 logits."""
+        patches = patches.to(torch.float32, memory_format=self.layout)
+        with torch.autocast(self.device, self.dtype, enabled=self.dtype != torch.float32):
+            output: Tensor = network(patches)
+        return output.float()

@@ -1,0 +1,95 @@
+"""A trained network as a model: fitting, predicting, saving and loading."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import nn
+
+from vesselbench import Array, Context, Example, Fundus, Mask
+from vesselbench_neural import Architecture
+from vesselbench_neural.devices import Engine
+from vesselbench_neural.sampling import PatchBank
+from vesselbench_neural.scaling import resize, to_diameter, working_diameter
+from vesselbench_neural.tiling import predict_tiled
+from vesselbench_neural.training import train
+
+_WEIGHTS = "weights.safetensors"
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class NeuralModel:
+    """A network, and the field-of-view diameter that it was trained at."""
+
+    architecture: Architecture
+    network: nn.Module
+    engine: Engine
+    diameter: int
+    stride: int
+
+    def predict(self, fundus: Fundus) -> Array:
+        """Return vessel probabilities at the photo's own size."""
+        working = to_diameter(fundus, self.diameter)
+        self.network.eval()
+        probabilities = predict_tiled(
+            lambda tiles: self.engine.logits(self.network, tiles)[:, 0].sigmoid(),
+            self.architecture.prepare(working),
+            working.fov,
+            self.architecture.patch,
+            self.stride,
+            self.engine.device,
+        )
+        native = resize(probabilities, fundus.fov.shape)
+        return np.clip(native, 0, 1, out=native)
+
+    def save(self, folder: Path) -> None:
+        """Write the weights and the diameter, in a form that any device can read."""
+        weights = {
+            name: tensor.to("cpu", memory_format=torch.contiguous_format, copy=True)
+            for name, tensor in self.network.state_dict().items()
+        }
+        metadata = {"version": str(_FORMAT), "diameter": str(self.diameter)}
+        save_file(weights, folder / _WEIGHTS, metadata)
+
+
+def fit_model(
+    architecture: Architecture, examples: Sequence[Example], context: Context
+) -> NeuralModel:
+    """Train a new network on the examples, rescaled to their working diameter."""
+    diameter = working_diameter(examples, context.settings["max_diameter"])
+    model = untrained_model(architecture, diameter, context)
+    train(model.network, patch_bank(model, examples), model.engine, context)
+    return model
+
+
+def load_model(architecture: Architecture, folder: Path, context: Context) -> NeuralModel:
+    """Read what `NeuralModel.save` wrote."""
+    with safe_open(folder / _WEIGHTS, framework="pt") as file:
+        model = untrained_model(architecture, int(file.metadata()["diameter"]), context)
+        names = file.keys()
+        model.network.load_state_dict({name: file.get_tensor(name) for name in names})
+    return model
+
+
+def untrained_model(architecture: Architecture, diameter: int, context: Context) -> NeuralModel:
+    """Build the network from the context's seed, on its device."""
+    torch.manual_seed(context.seed)
+    engine, network = Engine.of(context), architecture.build(context.settings)
+    engine.place(network)
+    return NeuralModel(architecture, network, engine, diameter, context.settings["stride"])
+
+
+def patch_bank(model: NeuralModel, examples: Sequence[Example]) -> PatchBank:
+    """Prepare the examples as this model takes them. Shrunk labels become shares of a pixel."""
+
+    def prepared(example: Example) -> tuple[Array, Array, Mask]:
+        working = to_diameter(example.fundus, model.diameter)
+        label = resize(example.label * np.uint8(255), working.fov.shape) / np.float32(255)
+        return model.architecture.prepare(working), label, working.fov
+
+    return PatchBank(map(prepared, examples), model.architecture.patch, model.engine.device)

@@ -1,0 +1,92 @@
+"""The training loop."""
+
+import copy
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from vesselbench import Context, VesselbenchError
+from vesselbench_neural.devices import Engine
+from vesselbench_neural.sampling import PatchBank, training_places
+
+_WARM_UP_SHARE = 0.1
+_STEPS_A_CHECK = 100
+
+
+def vessel_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    """Return the binary cross-entropy, averaged over every plane of logits."""
+    return nn.functional.binary_cross_entropy_with_logits(logits, labels.expand_as(logits))
+
+
+def one_cycle(step: int, steps: int) -> float:
+    """Return the share of the learning rate: a straight rise, then half a cosine down to zero."""
+    rise = max(1, round(_WARM_UP_SHARE * steps))
+    if step < rise:
+        return (step + 1) / rise
+    return (1 + math.cos(math.pi * (step + 1 - rise) / (steps + 1 - rise))) / 2
+
+
+def train(network: nn.Module, bank: PatchBank, engine: Engine, context: Context) -> None:
+    """Train a network in place with Adam, as the context's settings say."""
+    settings, steps = context.settings, context.settings["steps"]
+    random = np.random.default_rng(context.seed)
+    batches = training_places(bank, settings, random)
+    optimiser = torch.optim.Adam(
+        network.parameters(),
+        lr=settings["learning_rate"],
+        weight_decay=settings["weight_decay"],
+        fused=True,
+    )
+    scaler = torch.GradScaler(engine.device, enabled=engine.dtype == torch.float16)
+
+    def loss_at(places: Tensor) -> Tensor:
+        inputs, labels = bank.cut(places)
+        return vessel_loss(engine.logits(network, inputs), labels)
+
+    best = None
+    epoch = max(1, settings["patches"] // settings["batch"])
+    if settings["patches"]:
+        validation = bank.draw(settings["patches"], flips=False, random=random)
+        best = BestEpoch(network, loss_at, torch.split(validation, settings["batch"]))
+
+    network.train()
+    for step, places in enumerate(batches):
+        if settings["schedule"] == "one-cycle":
+            optimiser.param_groups[0]["lr"] = settings["learning_rate"] * one_cycle(step, steps)
+        loss = loss_at(places)
+        torch.autograd.backward(scaler.scale(loss))
+        scaler.step(optimiser)
+        scaler.update()
+        optimiser.zero_grad()
+        done = step + 1
+        # Reading the loss makes a GPU wait, so it is done seldom.
+        if (done % _STEPS_A_CHECK == 0 or done == steps) and not loss.isfinite():
+            raise VesselbenchError("Training diverged. Lower the rate: --set learning_rate=...")
+        if best and (done % epoch == 0 or done == steps):
+            best.consider()
+        context.progress(done, steps)
+    if best:
+        network.load_state_dict(best.weights)
+
+
+class BestEpoch:
+    """Remembers the weights with the lowest loss on validation patches of the training images."""
+
+    def __init__(
+        self, network: nn.Module, loss_at: Callable[[Tensor], Tensor], batches: Iterable[Tensor]
+    ) -> None:
+        self._network, self._loss_at, self._batches = network, loss_at, list(batches)
+        self._lowest = math.inf
+        self.weights = network.state_dict()
+
+    @torch.no_grad()
+    def consider(self) -> None:
+        """Keep the network's present weights if they are the best so far."""
+        self._network.eval()
+        loss = float(sum(self._loss_at(places) * len(places) for places in self._batches))
+        self._network.train()
+        if loss < self._lowest:
+            self._lowest, self.weights = loss, copy.deepcopy(self._network.state_dict())
