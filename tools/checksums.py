@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 
 from vesselbench.cases.database import open_databases
-from vesselbench.cases.images import read_bytes, read_mask
+from vesselbench.cases.files import read_bytes
+from vesselbench.cases.images import read_mask
 from vesselbench.cases.inspection import files_by_role, pixel_hash
 from vesselbench.registry import load_registry
 

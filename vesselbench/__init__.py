@@ -3,9 +3,10 @@
 This module is the whole public API, for users and for plugins. docs/python.md describes it.
 """
 
+from typing import TYPE_CHECKING
+
 from vesselbench.api.listing import available
 from vesselbench.api.outcome import IncompleteRun, Progress, Run
-from vesselbench.api.running import demo, run
 from vesselbench.cases.folders import FileIndex
 from vesselbench.contract.arrays import Array, Mask, Photo
 from vesselbench.contract.dataset import Case, Contents, Dataset, Split
@@ -16,6 +17,9 @@ from vesselbench.contract.metric import Metric
 from vesselbench.contract.settings import Setting, Settings
 from vesselbench.errors import VesselbenchError
 from vesselbench.scores.result import FoldResult, Result, Scores, load_result
+
+if TYPE_CHECKING:
+    from vesselbench.api.running import demo, run
 
 __all__ = [
     "Array",
@@ -51,3 +55,14 @@ __all__ = [
     "load_result",
     "run",
 ]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Import the calls that decode images only when they are wanted: `--help` must be quick."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from vesselbench.api import running
+
+        return getattr(running, name)

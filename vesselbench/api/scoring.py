@@ -121,7 +121,8 @@ class Scorer:
         methods = []
         for each in users:
             maps, seconds = read_maps(each.fit.prediction(checked))
-            methods.append((truth.measure(maps, each.threshold.value, self.metrics), seconds))
+            measurement = truth.measure(maps, each.threshold.value, self.metrics, confined=True)
+            methods.append((measurement, seconds))
         return observer, methods
 
     def _result(

@@ -46,7 +46,7 @@ class Database:
 def data_root(data: str | os.PathLike[str] | None) -> Path:
     """Return the folder of databases: the given one, `VESSELBENCH_DATA`, or the user's cache."""
     chosen = data or os.environ.get("VESSELBENCH_DATA")
-    return Path(chosen).expanduser().absolute() if chosen else _cache_root() / "data"
+    return Path(chosen).expanduser().resolve() if chosen else _cache_root() / "data"
 
 
 def locate(dataset: Dataset, root: Path) -> Path | None:

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 from operator import eq
 from pathlib import Path, PurePosixPath
 
-from vesselbench.cases.images import read_bytes
+from vesselbench.cases.files import read_bytes
 from vesselbench.contract.dataset import Dataset
 from vesselbench.errors import VesselbenchError
 
@@ -57,11 +57,11 @@ def find_folder(dataset: Dataset, root: Path) -> Path | None:
     """Return the database's folder in the data folder, or the data folder if that is it."""
     names = {"".join(_words(name)) for name in (dataset.name, *dataset.folders)}
     children = sorted(path for path in _entries(root) if path.is_dir())
-    exact = [path for path in children if "".join(_words(path.name)) in names]
-    if not exact and "".join(_words(root.resolve().name)) in names:
-        return root
+    places = (children, [root])
+    exact = ([p for p in paths if "".join(_words(p.name)) in names] for paths in places)
     # Such as "FIVES A Fundus Image Dataset" or "DRIVE (1)".
-    found = exact or [path for path in children if names & set(_words(path.name)[:1])]
+    loose = ([p for p in paths if names & set(_words(p.name)[:1])] for paths in places)
+    found: list[Path] = next(filter(None, chain(exact, loose)), [])
     if len({path.resolve() for path in found}) > 1:
         raise VesselbenchError(
             f"More than one folder could be {dataset.name}: {', '.join(map(str, found))}. "

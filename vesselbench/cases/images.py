@@ -1,38 +1,22 @@
 """Decoding photos and masks, however they were saved."""
 
-import gzip
 import io
-import warnings
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from vesselbench.cases.files import read_bytes
 from vesselbench.contract.arrays import Array, Mask, Photo
 from vesselbench.errors import VesselbenchError
 
 MOST_PIXELS = 100_000_000
-MOST_BYTES = 1 << 30
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "PPM", "BMP", "WEBP")
 _DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
 # Lossy formats leave a tint of a few levels in a grey picture.
 _GREY_TOLERANCE = 24
-
-
-def read_bytes(path: Path) -> bytes:
-    """Return a file's bytes, unpacked if its name ends in .gz."""
-    with _naming(path), (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-        content: bytes = file.read(MOST_BYTES + 1)
-    if len(content) > MOST_BYTES:
-        raise VesselbenchError(f"{path} is larger than the limit of 1 GiB a file.")
-    if not content:
-        raise VesselbenchError(f"{path} is empty.")
-    return content
 
 
 def read_photo(path: Path) -> Photo:
@@ -114,29 +98,16 @@ def _not_a_mask(path: Path) -> VesselbenchError:
 
 def _decode(path: Path) -> Image.Image:
     content = io.BytesIO(read_bytes(path))
-    with _naming(path):
+    try:
         image = Image.open(content, formats=_FORMATS)
         if image.width * image.height > MOST_PIXELS:
             raise Image.DecompressionBombError
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
-    return image
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    """Turn whatever goes wrong with a file into one message that names it."""
-    try:
-        yield
-    except FileNotFoundError:
-        raise VesselbenchError(f"{path} is missing.") from None
     except UnidentifiedImageError:
         raise VesselbenchError(f"{path} is not an image, or its start is damaged.") from None
     except Image.DecompressionBombError:
         raise VesselbenchError(f"{path} is larger than the limit of 100 megapixels.") from None
-    except (OSError, EOFError, SyntaxError, ValueError, zlib.error) as error:
+    except (OSError, EOFError, SyntaxError, ValueError) as error:
         raise VesselbenchError(f"{path} cannot be read: {error}.") from None
-
-
-# MOST_PIXELS is our limit; Pillow's own warning comes a little below it.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+    return image

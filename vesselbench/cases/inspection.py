@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from vesselbench.cases.database import Database
-from vesselbench.cases.images import read_bytes, read_mask, read_photo
+from vesselbench.cases.files import read_bytes
+from vesselbench.cases.images import read_mask, read_photo
 from vesselbench.cases.reading import read_fundus, read_label
 from vesselbench.contract.arrays import Mask
 from vesselbench.contract.dataset import Case

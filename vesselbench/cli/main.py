@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -28,6 +29,8 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             # An arrow that the console's encoding lacks must not cost a finished run its table.
             sys.stdout.reconfigure(errors="replace")
+        # Our own errors name a damaged or oversized image; Pillow's warnings would only add noise.
+        warnings.filterwarnings("ignore", module=r"PIL\.")
         try:
             return super().invoke(ctx)
         except VesselbenchError as error:

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+import vesselbench
 from vesselbench.api.outcome import IncompleteRun, Run
-from vesselbench.api.running import demo, run
 from vesselbench.cli.options import (
     choice_option,
     data_option,
@@ -65,7 +65,7 @@ def run_command(changes: Iterable[str], as_json: bool, **options: Any) -> None:
     Fits are kept, so a repeated command resumes, protocols share models, and another metric,
     region, aggregate, observer or scale trains nothing.
     """
-    _execute(run, as_json, settings=_parse_changes(changes), **options)
+    _execute(vesselbench.run, as_json, settings=_parse_changes(changes), **options)
 
 
 @click.command("demo")
@@ -73,7 +73,7 @@ def run_command(changes: Iterable[str], as_json: bool, **options: Any) -> None:
 @json_option
 def demo_command(as_json: bool, out: str) -> None:
     """Try both networks on two synthetic databases. Needs no data."""
-    _execute(demo, as_json, out=out)
+    _execute(vesselbench.demo, as_json, out=out)
 
 
 def _parse_changes(changes: Iterable[str]) -> dict[str, str]:

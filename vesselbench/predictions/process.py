@@ -16,9 +16,15 @@ from vesselbench.registry import describe
 
 Report: TypeAlias = Callable[[str, int, int], None]
 
-# glibc would hand each large array back to the system and fault its pages in again on every
-# training step. These keep freed memory in the process. A user's own values win.
-_TUNING = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30), "PYTHONHASHSEED": "0"}
+# glibc would hand each large array back to the system, and fault its pages in again on every
+# training step. These keep freed memory in the process, on huge pages. A user's own values win.
+_TUNING = {
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+    "MALLOC_TOP_PAD_": str(1 << 26),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=256",
+    "PYTHONHASHSEED": "0",
+}
 
 
 def run_in_process(task: Callable[[Report], Any], report: Report = lambda *_: None) -> Any:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from vesselbench.contract.arrays import Array
@@ -35,5 +34,7 @@ class Convention:
             return plane
         if plane.dtype == bool:
             return self.shrink(plane * np.uint16(65534)) >= 32767
+        import cv2  # the command line reads this module for --help
+
         height, width = (max(1, round(side * self.scale)) for side in plane.shape)
         return cv2.resize(plane, (width, height), interpolation=cv2.INTER_AREA)

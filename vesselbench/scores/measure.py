@@ -34,16 +34,23 @@ class Truth:
         self._region = self._fov if convention.region == "fov" else None
 
     def measure(
-        self, maps: Maps, threshold: float | None, metrics: Sequence[Metric[Any]]
+        self,
+        maps: Maps,
+        threshold: float | None,
+        metrics: Sequence[Metric[Any]],
+        confined: bool = False,
     ) -> Measurement:
-        """Score one prediction of the image, given at its native size."""
+        """Score one prediction of the image, given at its native size.
+
+        If it is `confined`, nothing outside the field of view is vessel, whatever the threshold.
+        """
         shrink, wanted = self._convention.shrink, {metric.takes for metric in metrics}
         maps = Maps(
             *(None if plane is None else shrink(plane) for plane in (maps.scores, maps.mask))
         )
         predicted = maps.decide(threshold)
-        if maps.mask is None:
-            predicted &= self._fov  # even under a threshold as low as the lowest score
+        if confined:
+            predicted = predicted & self._fov
 
         confusion, ranking = Confusion.of(self._label, predicted, self._region), None
         evidence: dict[type, object] = {Confusion: confusion}

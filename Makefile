@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# Without a GPU, ask for the release of torch that the CPU figures in docs/ were measured with.
+# pip takes its CPU build, which is gigabytes smaller, from any source that it knows to have one.
+CPU_TORCH := torch==2.13.0
+PIP := $(BIN)/python -m pip install --quiet
+
+.PHONY: demo test lint format benchmark clean
+
+demo: $(VENV)/.installed
+	$(BIN)/vesselbench demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.installed-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+benchmark: $(VENV)/.installed
+	$(BIN)/python benchmarks/training.py
+
+clean:
+	rm -rf $(VENV) dist .hypothesis .*_cache
+
+$(VENV)/.torch:
+	$(PYTHON) -m venv $(VENV)
+	nvidia-smi -L >/dev/null 2>&1 || $(PIP) '$(CPU_TORCH)'
+	touch $@
+
+$(VENV)/.installed: pyproject.toml | $(VENV)/.torch
+	$(PIP) --editable .
+	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(VENV)/.torch
+	$(PIP) --editable '.[dev]'
+	touch $@ $(VENV)/.installed

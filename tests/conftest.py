@@ -1,0 +1,109 @@
+import importlib
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import vesselbench
+from vesselbench.cases.database import open_databases
+from vesselbench.registry import load_registry
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+TOYS = Path(__file__).parent / "toys"
+SHARED = Path(__file__).parents[2] / "shared"
+DATA = Path(os.environ.get("VESSELBENCH_DATA") or SHARED / "data").absolute()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_folders(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("VESSELBENCH_DATA", str(tmp_path_factory.mktemp("no-data")))
+        patch.setenv("COLUMNS", "200")
+        yield
+
+
+@pytest.fixture(scope="session")
+def real():
+    """Opens a real database by name, or skips."""
+
+    def database(name):
+        try:
+            return open_databases(load_registry().datasets, [name], DATA)[0]
+        except vesselbench.VesselbenchError:
+            pytest.skip(f"{name} is not in {DATA}; set VESSELBENCH_DATA")
+
+    return database
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "reference").is_dir():
+        pytest.skip(f"the reference values are not in {SHARED}")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def synthetic(_own_folders):
+    names = ["synthetic-wide", "synthetic-narrow"]
+    return {d.name: d for d in open_databases(load_registry().datasets, names, Path())}
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Installs a distribution of one-file modules, each a plugin unless `points` says otherwise."""
+    site, modules = tmp_path / "site", set()
+    site.mkdir()
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setenv("PYTHONPATH", str(site))
+
+    def distribution(name, sources, points=None):
+        info = site / f"{name.replace('-', '_')}-1.0.dist-info"
+        info.mkdir()
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+        lines = [f"{k} = {v}" for k, v in (points or {m: m for m in sources}).items()]
+        (info / "entry_points.txt").write_text("\n".join(["[vesselbench]", *lines]))
+        for module, source in sources.items():
+            (site / f"{module}.py").write_text(source)
+        modules.update(sources)
+        importlib.invalidate_caches()
+        return site
+
+    yield distribution
+    for module in modules:
+        sys.modules.pop(module, None)
+
+
+class Bench:
+    """The toy plugins, a toy database and a store."""
+
+    def __init__(self, folder, site):
+        self.site, self.data, self.out = site, folder / "my däta", folder / "rüns 1"
+        self.toy, self.log = self.data / "toy", folder / "log"
+        self.options = ["--data", str(self.data), "--out", str(self.out)]
+
+    def run(self, method="dark", protocol="official", **options):
+        defaults = {"dataset": "toy", "data": self.data, "out": self.out}
+        return vesselbench.run(method, protocol, **defaults | options)
+
+    def notes(self):
+        lines = self.log.read_text().splitlines() if self.log.exists() else []
+        return [json.loads(line) for line in lines]
+
+
+@pytest.fixture
+def bench(tmp_path, install, synthetic, monkeypatch):
+    site = install("toys", {path.stem: path.read_text() for path in TOYS.glob("*.py")})
+    bench = Bench(tmp_path, site)
+    monkeypatch.setenv("TOY_LOG", str(bench.log))
+    bench.toy.mkdir(parents=True)
+    for case in list(synthetic["synthetic-wide"].cases.values())[:6]:
+        for path in case.files:
+            shutil.copy(path, bench.toy)
+    return bench

@@ -1,0 +1,52 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from vesselbench import IncompleteRun
+
+
+def test_a_fit_has_its_own_process(bench):
+    bench.run()
+    assert bench.notes()[0]["pid"] != os.getpid()
+
+
+def test_that_process_opens_no_test_label(bench):
+    bench.run("spy")
+    opened = {note["opened"] for note in bench.notes()}
+    assert {"04.png", "04_fov.png"} <= opened
+    assert {name for name in opened if "label" in name} == {f"0{n}_label1.png" for n in (1, 2, 3)}
+
+
+@pytest.mark.parametrize(("method", "cause"), [("dies", "exit code 7"), ("nan", "NaN")])
+def test_a_failing_method_is_named_and_the_others_finish(bench, method, cause):
+    with pytest.raises(IncompleteRun, match=f"{method} on toy failed.*{cause}") as error:
+        bench.run([method, "dark"])
+    assert [result.method for result in error.value.run.results] == ["dark"]
+
+
+def test_a_failure_costs_only_the_cells_of_its_own_fit(bench):
+    with pytest.raises(IncompleteRun, match=r"too tall.*toy_methods\.py, line") as error:
+        bench.run("picky", "cross-db", dataset=["toy", "synthetic-narrow"])
+    assert [result.trained_on for result in error.value.run.results] == [["toy"], ["toy"]]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_no_worker_outlives_the_command(bench, stop):
+    command = [sys.executable, "-m", "vesselbench", "run", "--method", "slow", "--dataset", "toy"]
+    with subprocess.Popen(
+        [*command, "--protocol", "official", *bench.options],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not bench.notes() and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(stop)
+        # The worker shares this pipe, which therefore closes only once both are gone.
+        _, errors = process.communicate(timeout=30)
+    assert bench.notes()
+    assert process.returncode != 0
+    assert b"Traceback" not in errors

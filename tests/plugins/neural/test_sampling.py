@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+import torch
+
+from vesselbench_neural.sampling import PatchBank, training_places
+
+PATCH = 6
+
+
+def image(height, width, mark):
+    """Its planes hold each pixel's own row, column and image."""
+    ys, xs = np.indices((height, width))
+    return np.dstack([ys, xs, np.full_like(ys, mark)]), (ys + 2 * xs) % 3 == 0, (ys + xs) % 7 < 4
+
+
+IMAGES = [image(9, 14, 0), image(40, 31, 1), image(2, 3, 2)]
+BANK = PatchBank(IMAGES, PATCH, "cpu")
+
+
+def cut(number, flips):
+    inputs, labels = BANK.cut(BANK.draw(number, flips, np.random.default_rng(0)))
+    return torch.cat([inputs, labels], dim=1).permute(0, 2, 3, 1).numpy()
+
+
+def all_plain_patches():
+    for planes, label, fov in IMAGES:
+        padded = np.pad(np.dstack([planes, label]), [(3, 3), (3, 3), (0, 0)], "reflect")
+        for y, x in np.argwhere(fov):
+            yield padded[y : y + PATCH, x : x + PATCH].astype(np.float32)
+
+
+def test_patches_are_slices_centred_inside_the_field_of_view():
+    assert {p.tobytes() for p in cut(40_000, flips=False)} == {
+        p.tobytes() for p in all_plain_patches()
+    }
+
+
+def test_each_image_is_as_likely_whatever_its_size():
+    assert np.bincount(cut(6000, flips=False)[:, 0, 0, 2].astype(int)) == pytest.approx(
+        2000, rel=0.06
+    )
+
+
+def test_flips_give_all_eight_orientations_with_their_labels():
+    orientation = {
+        np.rot90(p[::step], turns).tobytes(): (step, turns)
+        for p in all_plain_patches()
+        for step in (1, -1)
+        for turns in range(4)
+    }
+    patches = cut(600, flips=True)
+    assert all(p.tobytes() in orientation for p in patches)
+    assert len({orientation[p.tobytes()] for p in patches if p[0, 0, 2] == 1}) == 8
+
+
+def test_a_pool_is_gone_through_once_an_epoch_in_a_new_order():
+    settings = {"batch": 4, "flips": False, "patches": 20, "steps": 12}
+    batches = list(training_places(BANK, settings, np.random.default_rng(0)))
+    first, second = (torch.cat(batches[start : start + 5]).tolist() for start in (0, 5))
+    assert len(batches) == 12
+    assert first != second
+    assert sorted(first) == sorted(second)
