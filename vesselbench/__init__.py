@@ -60,7 +60,7 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """Import the calls that decode images only when they are wanted: `--help` must be quick."""
+        """Import the calls that need NumPy only when they are wanted: `--help` must be quick."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from vesselbench.api import running

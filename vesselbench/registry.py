@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterable
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
-from importlib.metadata import EntryPoint, entry_points
+from functools import cache
+from importlib.metadata import Distribution, entry_points
 from typing import Any, Generic, TypeVar
 
 import pluggy
@@ -89,7 +90,11 @@ class Registry:
 def load_registry() -> Registry:
     """Load every plugin of the `vesselbench` entry point group, ours first so that names hold."""
     registry = Registry()
-    points = [(_origin(point), point) for point in entry_points(group=PROJECT)]
+    named = cache(_name_and_version)
+    points = [
+        (Origin(*named(point.dist), point.value.partition(":")[0].strip()), point)
+        for point in entry_points(group=PROJECT)
+    ]
     points.sort(key=lambda pair: (pair[0].distribution != PROJECT, pair[0].distribution))
     owners: dict[str, str] = {}
     for origin, point in points:
@@ -116,10 +121,8 @@ def describe(error: BaseException) -> str:
     return str(error) if isinstance(error, VesselbenchError) else f"{type(error).__name__}: {error}"
 
 
-def _origin(point: EntryPoint) -> Origin:
-    metadata = point.dist.metadata if point.dist else None
-    name, version = (metadata["Name"], metadata["Version"]) if metadata else ("unknown", "")
-    return Origin(name, version, point.value.partition(":")[0].strip())
+def _name_and_version(distribution: Distribution | None) -> tuple[str, str]:
+    return (distribution.name, distribution.version) if distribution else ("unknown", "")
 
 
 def _register(plugin: object, origin: Origin, registry: Registry) -> list[str]:

@@ -9,6 +9,10 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 from vesselbench import Confusion, Ranking
+from vesselbench.predictions.counting import (
+    count_confusion,
+    count_ranking,
+)
 from vesselbench.registry import load_registry
 
 METRICS = load_registry().metrics.records
@@ -25,8 +29,8 @@ def images(draw):
 
 def score(truth, mask, scores, region=None):
     evidence = {
-        Confusion: Confusion.of(truth, mask, region),
-        Ranking: Ranking.of(truth, scores, region),
+        Confusion: count_confusion(truth, mask, region),
+        Ranking: count_ranking(truth, scores, region),
     }
     return {name: metric.compute(evidence[metric.takes]) for name, metric in METRICS.items()}
 
@@ -153,7 +157,7 @@ def test_counts_whose_products_overflow_64_bits(tp, fp, fn, tn):
 
 @given(images())
 def test_a_trillion_copies_of_each_pixel_rank_the_same(image):
-    small = Ranking.of(image[0], image[2])
+    small = count_ranking(image[0], image[2])
     huge = Ranking(small.levels, small.vessel * 10**12, small.background * 10**12)
     for name in ("auc", "ap"):
         assert METRICS[name].compute(huge) == pytest.approx(METRICS[name].compute(small))

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
-from tabulate import tabulate
 
 from vesselbench.api.listing import available
 from vesselbench.cli.options import data_option, json_option
@@ -55,4 +54,6 @@ def _settings(method: dict[str, Any]) -> str:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    from tabulate import tabulate  # --help has no use for it
+
     return tabulate(list(rows), header, disable_numparse=True)

@@ -1,13 +1,17 @@
 """Names for the arrays that pass between plugins and the core."""
 
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
+# Every plugin imports these names, and NumPy would double the time of `--help` and `list`.
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Mask: TypeAlias = NDArray[np.bool_]
-Photo: TypeAlias = NDArray[np.uint8]
+    Array: TypeAlias = NDArray[Any]
+    Mask: TypeAlias = NDArray[np.bool_]
+    Photo: TypeAlias = NDArray[np.uint8]
+else:
+    Array = Mask = Photo = Any
 
 
 def diameter(fov: Mask) -> int:

@@ -10,7 +10,6 @@ import numpy as np
 
 from vesselbench.cases.inspection import CheckedCase
 from vesselbench.cases.reading import Examples, read_fundus
-from vesselbench.contract.evidence import Ranking
 from vesselbench.contract.method import Context, Fundus, Method, Model
 from vesselbench.errors import VesselbenchError
 from vesselbench.models.environment import environment
@@ -18,9 +17,13 @@ from vesselbench.models.files import reading, remove, whole
 from vesselbench.models.fingerprint import source_hash
 from vesselbench.models.recipe import Recipe
 from vesselbench.models.store import FitRecord, ImageCache, StoredFit, Threshold
+from vesselbench.predictions.counting import (
+    RankingPool,
+    count_ranking,
+)
 from vesselbench.predictions.maps import Maps, read_maps, to_maps, write_maps
 from vesselbench.predictions.process import Report
-from vesselbench.predictions.threshold import RankingPool, best_f1_threshold
+from vesselbench.predictions.threshold import best_f1_threshold
 from vesselbench.registry import load_registry
 
 
@@ -139,7 +142,7 @@ class Job:
             scores = _predict(model, example.fundus).scores
             if scores is None:
                 raise VesselbenchError("The model gave scores for only some of the images.")
-            pool.add(Ranking.of(example.label, scores, example.fundus.fov))
+            pool.add(count_ranking(example.label, scores, example.fundus.fov))
         return Threshold(best_f1_threshold(pool.total()), "training images")
 
 

@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from vesselbench.contract.arrays import Array
 from vesselbench.errors import VesselbenchError, require_choice
 
 REGIONS = ("fov", "image")
@@ -27,14 +24,3 @@ class Convention:
             raise VesselbenchError(f"--observer counts from 1, so cannot be {self.observer}.")
         if not 0.01 <= self.scale <= 1:
             raise VesselbenchError(f"--scale only shrinks: give 0.01 to 1, not {self.scale:g}.")
-
-    def shrink(self, plane: Array) -> Array:
-        """Return a map or mask at this scale, by area. A mask keeps half-covered pixels."""
-        if self.scale == 1:
-            return plane
-        if plane.dtype == bool:
-            return self.shrink(plane * np.uint16(65534)) >= 32767
-        import cv2  # the command line reads this module for --help
-
-        height, width = (max(1, round(side * self.scale)) for side in plane.shape)
-        return cv2.resize(plane, (width, height), interpolation=cv2.INTER_AREA)

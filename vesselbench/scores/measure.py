@@ -5,12 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
 
-from vesselbench.contract.arrays import Mask, diameter
+from vesselbench.contract.arrays import Array, Mask, diameter
 from vesselbench.contract.evidence import Confusion, Masks, Ranking
 from vesselbench.contract.metric import Metric
 from vesselbench.errors import VesselbenchError
+from vesselbench.predictions.counting import (
+    count_confusion,
+    count_ranking,
+)
 from vesselbench.predictions.maps import Maps
 from vesselbench.registry import describe
 from vesselbench.scores.convention import Convention
@@ -29,8 +34,8 @@ class Truth:
     """One image's label and region under a convention, ready for any number of predictions."""
 
     def __init__(self, label: Mask, fov: Mask, convention: Convention) -> None:
-        self._convention = convention
-        self._label, self._fov = convention.shrink(label), convention.shrink(fov)
+        self._scale = convention.scale
+        self._label, self._fov = shrink(label, self._scale), shrink(fov, self._scale)
         self._region = self._fov if convention.region == "fov" else None
 
     def measure(
@@ -44,18 +49,21 @@ class Truth:
 
         If it is `confined`, nothing outside the field of view is vessel, whatever the threshold.
         """
-        shrink, wanted = self._convention.shrink, {metric.takes for metric in metrics}
+        wanted = {metric.takes for metric in metrics}
         maps = Maps(
-            *(None if plane is None else shrink(plane) for plane in (maps.scores, maps.mask))
+            *(
+                None if plane is None else shrink(plane, self._scale)
+                for plane in (maps.scores, maps.mask)
+            )
         )
         predicted = maps.decide(threshold)
         if confined:
             predicted = predicted & self._fov
 
-        confusion, ranking = Confusion.of(self._label, predicted, self._region), None
+        confusion, ranking = count_confusion(self._label, predicted, self._region), None
         evidence: dict[type, object] = {Confusion: confusion}
         if Ranking in wanted and maps.scores is not None:
-            evidence[Ranking] = ranking = Ranking.of(self._label, maps.scores, self._region)
+            evidence[Ranking] = ranking = count_ranking(self._label, maps.scores, self._region)
         if Masks in wanted:
             region = np.ones_like(self._fov) if self._region is None else self._region
             evidence[Masks] = Masks(
@@ -63,6 +71,16 @@ class Truth:
             )
         values = {m.name: evaluate(m, evidence[m.takes]) for m in metrics if m.takes in evidence}
         return Measurement(values, confusion, ranking)
+
+
+def shrink(plane: Array, scale: float) -> Array:
+    """Return a map or mask at this scale, by area. A mask keeps half-covered pixels."""
+    if scale == 1:
+        return plane
+    if plane.dtype == bool:
+        return shrink(plane * np.uint16(65534), scale) >= 32767
+    height, width = (max(1, round(side * scale)) for side in plane.shape)
+    return cv2.resize(plane, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def evaluate(metric: Metric[Any], evidence: object) -> float | None:

@@ -10,7 +10,11 @@ import numpy as np
 from vesselbench.contract.arrays import Array
 from vesselbench.contract.evidence import Confusion, Ranking
 from vesselbench.contract.metric import Metric
-from vesselbench.predictions.threshold import RankingPool
+from vesselbench.predictions.counting import (
+    RankingPool,
+    coarsen,
+    pool_rankings,
+)
 from vesselbench.scores.measure import Measurement, evaluate
 from vesselbench.scores.result import Scores
 
@@ -36,7 +40,7 @@ class Tally:
         self._confusions.append(astuple(measurement.confusion))
         if self._pooled and measurement.ranking:
             self._exact.add(measurement.ranking)
-            self._coarse.append(measurement.ranking.coarsened(_BOOTSTRAP_LEVELS))
+            self._coarse.append(coarsen(measurement.ranking, _BOOTSTRAP_LEVELS))
 
     def column(self, name: str) -> Array:
         """Return each image's score, with NaN where it is undefined."""
@@ -63,7 +67,7 @@ class Tally:
 
     @cached_property
     def _counts_by_level(self) -> tuple[Array, Array, Array]:
-        levels = Ranking.pooled(self._coarse).coarsened(_BOOTSTRAP_LEVELS).levels
+        levels = coarsen(pool_rankings(self._coarse), _BOOTSTRAP_LEVELS).levels
         vessel, background = np.zeros((2, len(self._coarse), len(levels)))
         for row, ranking in enumerate(self._coarse):
             places = levels.searchsorted(ranking.levels, side="right") - 1

@@ -114,7 +114,7 @@ def test_help_and_list_import_nothing_heavy(arguments):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "click" in imported) == (0, True)
     assert imported.isdisjoint(
-        {"torch", "pandas", "scipy", "sklearn", "skimage", "numba", "rich", "cv2", "PIL"}
+        {"torch", "pandas", "scipy", "sklearn", "skimage", "numba", "rich", "numpy", "PIL"}
     )
 
 

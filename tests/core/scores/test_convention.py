@@ -3,18 +3,18 @@ import pytest
 
 from vesselbench import VesselbenchError
 from vesselbench.scores.convention import Convention
+from vesselbench.scores.measure import shrink
 
 
 @pytest.mark.parametrize("factor", [2, 4])
 def test_shrinking_averages_blocks_and_keeps_half_covered_pixels(factor):
     scores = np.random.default_rng(0).random((24, 36)).astype(np.float32)
-    shrink = Convention(scale=1 / factor).shrink
 
     def blocks(plane):
         return plane.reshape(24 // factor, factor, -1, factor).mean(axis=(1, 3))
 
-    assert np.allclose(shrink(scores), blocks(scores), atol=1e-6)
-    assert np.array_equal(shrink(scores > 0.5), blocks(scores > 0.5) >= 0.5)
+    assert np.allclose(shrink(scores, 1 / factor), blocks(scores), atol=1e-6)
+    assert np.array_equal(shrink(scores > 0.5, 1 / factor), blocks(scores > 0.5) >= 0.5)
 
 
 @pytest.mark.parametrize(
