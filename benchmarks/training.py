@@ -80,7 +80,6 @@ def time_loop(
     if loop == "ours":
         train(model.network, bank, model.engine, context)
     else:
-        torch.backends.cudnn.benchmark = False
         torch.manual_seed(context.seed)
         model = replace(model, network=architecture.build(settings).to(device))
         plain_loop(model.network, bank, context)

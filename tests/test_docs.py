@@ -36,10 +36,14 @@ def test_every_public_name_is_documented():
     text = "".join(PAGES.values())
     imported = re.findall(r"\w+", " ".join(re.findall("from vesselbench import (.*)", text)))
     assert undocumented(set(names) - set(imported), text) == []
-    assert undocumented([field.name for field in fields(vesselbench.Result)], PAGES["python.md"]) == []
+    assert (
+        undocumented([field.name for field in fields(vesselbench.Result)], PAGES["python.md"]) == []
+    )
 
 
-@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
@@ -48,7 +52,9 @@ def test_links_lead_somewhere(page):
 def test_the_plugin_examples_work_together(bench, install):
     install("manual", {f"example_{n}": source for n, source in enumerate(examples("plugins.md"))})
     bench.toy.rename(bench.data / "Clinic")
-    run = bench.run(["darkness", "two-layers"], dataset="clinic", budget="smoke", metric=["fpr", "sp"])
+    run = bench.run(
+        ["darkness", "two-layers"], dataset="clinic", budget="smoke", metric=["fpr", "sp"]
+    )
     assert len(run.results) == 2
     for result in run.results:
         assert result.metrics["fpr"] == pytest.approx(1 - result.metrics["sp"])

@@ -38,7 +38,6 @@ class Engine:
     @classmethod
     def of(cls, context: Context) -> "Engine":
         """Return the engine that a fit's device and settings ask for."""
-        torch.backends.cudnn.benchmark = True  # every batch has the same shape
         mixed = context.settings["precision"] == "mixed"
         return cls(context.device, fastest_dtype(context.device) if mixed else torch.float32)
 

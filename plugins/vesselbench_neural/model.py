@@ -35,6 +35,7 @@ class NeuralModel:
     def predict(self, fundus: Fundus) -> Array:
         """Return vessel probabilities at the photo's own size."""
         working = to_diameter(fundus, self.diameter)
+        torch.backends.cudnn.benchmark = False  # each image's last batch has a new shape
         self.network.eval()
         probabilities = predict_tiled(
             lambda tiles: self.engine.logits(self.network, tiles)[:, 0].sigmoid(),

@@ -52,6 +52,7 @@ def train(network: nn.Module, bank: PatchBank, engine: Engine, context: Context)
         validation = bank.draw(settings["patches"], flips=False, random=random)
         best = BestEpoch(network, loss_at, torch.split(validation, settings["batch"]))
 
+    torch.backends.cudnn.benchmark = True  # every batch has the same shape
     network.train()
     for step, places in enumerate(batches):
         if settings["schedule"] == "one-cycle":

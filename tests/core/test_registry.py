@@ -29,6 +29,8 @@ def test_the_built_in_plugins_load_cleanly():
         (offering("x", hook="vesselbech_methods"), "Did you mean 'vesselbench_methods'"),
         (offering("x", decorator=""), "lacks the @hookimpl"),
         (offering("x", hook="vesselbench_metrics"), "a Method where a Metric belongs"),
+        (f"{HEAD}Setting('steps', 0, minimum=1)", "steps must be at least 1"),
+        (f"{HEAD}Metric('m', '', 'masks', print)", "must take Confusion"),
         (offering("../x"), "may hold only"),
         (offering("UNet"), "is taken by vesselbench"),
         (f"{HEAD}@hookimpl\ndef vesselbench_methods():\n    1 / 0", "ZeroDivisionError"),

@@ -150,10 +150,11 @@ class Scorer:
         datasets = sorted({image.dataset for image in images})
         identity = self._identity(cell)
         unique = digest([identity, sorted(f.fit for f in fold_results), sorted(scores.metrics)])
+        source = [*cell.trained_on, "to"] if self.plan.protocol == "cross-db" else []
         return Result(
             **vars(scores),
             **asdict(self.convention),
-            id="-".join([recipe.method, self.plan.protocol, cell.dataset, unique[:10]]),
+            id="-".join([recipe.method, self.plan.protocol, *source, cell.dataset, unique[:10]]),
             method=recipe.method,
             protocol=self.plan.protocol,
             trained_on=list(cell.trained_on),

@@ -32,14 +32,14 @@ def read_mask(path: Path) -> Mask:
     """Return a label or a field of view as H×W booleans, cut at half of full scale."""
     image = _decode(path)
     if image.mode in ("1", "L", *_DEEP_MODES):
-        return _cut(np.asarray(image))
+        return _cut(np.asarray(image), path)
     if image.mode == "P":
         return _mask_from_palette(image, path)
     if image.mode != "RGB":
         image = image.convert("RGBA")
         opacity = np.asarray(image.getchannel("A"))
         if opacity.min() < opacity.max() and opacity.min() == 0:
-            return _mask_from_cutout(np.asarray(image)[..., :3], _cut(opacity), path)
+            return _mask_from_cutout(np.asarray(image)[..., :3], opacity > 127, path)
         image = image.convert("RGB")
     return _mask_from_colours(np.asarray(image), path)
 
@@ -48,8 +48,8 @@ def _mask_from_palette(image: Image.Image, path: Path) -> Mask:
     indices = np.asarray(image)
     used = np.flatnonzero(image.histogram())
     palette = np.resize(np.array(image.getpalette(), dtype=np.uint8), (256, 3))
-    if _is_grey(palette[None, used]):
-        return _cut(cv2.LUT(indices, palette[:, 1].copy()))
+    if _grey(palette[None, used]) is not None:
+        return _cut(cv2.LUT(indices, palette.max(axis=1)), path)
     if len(used) > 2:
         raise _not_a_mask(path)
     return np.asarray(indices > (used[0] if len(used) == 2 else 0))
@@ -58,12 +58,12 @@ def _mask_from_palette(image: Image.Image, path: Path) -> Mask:
 def _mask_from_cutout(rgb: Array, opaque: Mask, path: Path) -> Mask:
     """Read a picture with transparent parts: ink of one colour, or a mask with a clear surround."""
     ink = rgb[opaque]
-    return opaque if (ink == ink[0]).all() else _mask_from_colours(rgb * opaque[..., None], path)
+    return opaque if (ink == ink[:1]).all() else _mask_from_colours(rgb * opaque[..., None], path)
 
 
 def _mask_from_colours(rgb: Array, path: Path) -> Mask:
-    if _is_grey(rgb):
-        return _cut(cv2.extractChannel(rgb, 1))
+    if (grey := _grey(rgb)) is not None:
+        return _cut(grey, path)
     colours = Image.fromarray(rgb).getcolors(maxcolors=2)
     if colours is None or len(colours) < 2:
         raise _not_a_mask(path)
@@ -71,16 +71,28 @@ def _mask_from_colours(rgb: Array, path: Path) -> Mask:
     return np.asarray((rgb == rarer).all(axis=-1))
 
 
-def _is_grey(rgb: Array) -> bool:
+def _grey(rgb: Array) -> Array | None:
+    """Return a grey picture's levels, or None if it has colour."""
     red, green, blue = cv2.split(rgb)
     tint = max(cv2.norm(red, green, cv2.NORM_INF), cv2.norm(blue, green, cv2.NORM_INF))
-    return tint <= _GREY_TOLERANCE
+    return cv2.max(cv2.max(red, green), blue) if tint <= _GREY_TOLERANCE else None
 
 
-def _cut(levels: Array) -> Mask:
+def _cut(levels: Array, path: Path) -> Mask:
+    low, high = levels.min(), levels.max()
+    if not np.isfinite([low, high]).all():
+        raise VesselbenchError(f"{path} holds NaN or infinity.")
     half = _full_scale(levels) / 2
-    # A whole number spares converting the picture to floats.
-    return levels > (half if levels.dtype.kind == "f" else int(half))
+    if high > half or low == high:
+        # A whole number spares converting the picture to floats.
+        return levels > (half if levels.dtype.kind == "f" else int(half))
+    # Nothing is bright, so the cut would read a mask such as 0/2 as empty.
+    if np.isin(levels, [low, high]).all():
+        return np.asarray(levels == high)
+    raise VesselbenchError(
+        f"{path} has several dark levels, from {low} to {high}, so its vessels cannot be told. "
+        "Save the mask in black and white."
+    )
 
 
 def _full_scale(levels: Array) -> int:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import overload
 
+import cv2
+
 from vesselbench.cases.fov import derive_fov
 from vesselbench.cases.images import read_mask, read_photo
 from vesselbench.contract.arrays import Mask, Photo
@@ -16,8 +18,16 @@ def read_fov(case: Case, rgb: Photo | None = None) -> Mask:
     """Return a case's field of view: its makers' mask, or else the one derived from its photo."""
     if case.fov:
         fov = read_mask(case.fov)
-        if not fov.any():
-            raise VesselbenchError(f"{case.fov} should be a field of view, but is all black.")
+        left, top, width, height = cv2.boundingRect(fov.view("uint8"))
+        middle = fov[
+            top + height // 3 : top + height - height // 3,
+            left + width // 3 : left + width - width // 3,
+        ]
+        if 2 * middle.sum() <= middle.size:
+            raise VesselbenchError(
+                f"{case.fov} should be a field of view, white in its middle, but looks empty, "
+                "inverted or like vessels."
+            )
         return fov
     derived = derive_fov(read_photo(case.photo) if rgb is None else rgb)
     if derived is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from vesselbench.contract.evidence import Confusion, Masks, Ranking
+from vesselbench.errors import VesselbenchError
 
 Evidence = TypeVar("Evidence", Confusion, Ranking, Masks)
 
@@ -30,3 +31,7 @@ class Metric(Generic[Evidence]):
     compute: Callable[[Evidence], float | None]
     higher_is_better: bool = True
     citation: str = ""
+
+    def __post_init__(self) -> None:
+        if self.takes not in (Confusion, Ranking, Masks):
+            raise VesselbenchError(f"The metric {self.name} must take Confusion, Ranking or Masks.")

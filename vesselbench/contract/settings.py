@@ -42,6 +42,10 @@ class Setting:
     maximum: float = math.inf
     choices: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        for budget in BUDGETS:
+            self.under(budget)  # a value that does not fit fails its plugin, not a later command
+
     def under(self, budget: str) -> SettingValue:
         """Return the value that this setting has under a budget."""
         value = {"smoke": self.smoke, "full": self.full}.get(budget)

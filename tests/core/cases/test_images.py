@@ -27,6 +27,8 @@ def coloured(background, vessel):
 MASKS = {
     "0-255.png": Image.fromarray(BYTES),
     "0-1.png": Image.fromarray(MASK.astype(np.uint8)),
+    "0-2.png": Image.fromarray(MASK * np.uint8(2)),
+    "one-in-red.png": coloured((0, 0, 0), (1, 0, 0)),
     "1-bit.png": Image.fromarray(MASK),
     "1-bit.tif": Image.fromarray(MASK),
     "16-bit.png": Image.fromarray(MASK * np.uint16(65535)),
@@ -57,6 +59,12 @@ def test_one_mask_saved_in_many_ways_reads_the_same(tmp_path, name):
 def test_empty_and_full_masks(tmp_path, mode, level):
     Image.new("L", (4, 3), level).convert(mode).save(tmp_path / "m.png")
     assert np.array_equal(read_mask(tmp_path / "m.png"), np.full((3, 4), level > 0))
+
+
+def test_dark_class_numbers_are_not_read_as_an_empty_mask(tmp_path):
+    Image.fromarray(PHOTO[..., 0] % 4).save(tmp_path / "m.png")
+    with pytest.raises(VesselbenchError, match="several dark levels, from 0 to 3"):
+        read_mask(tmp_path / "m.png")
 
 
 def test_a_mask_with_a_clear_surround(tmp_path):

@@ -53,12 +53,14 @@ def test_every_bad_file_is_named_before_any_training(bench):
     (bench.toy / "04.png").write_bytes((bench.toy / "04.png").read_bytes()[:5000])
     Image.new("1", (10, 20)).save(bench.toy / "05_label1.png")
     Image.new("1", (283, 250)).save(bench.toy / "06_fov.png")
+    shutil.copy(bench.toy / "03_label1.png", bench.toy / "03_fov.png")
     with pytest.raises(VesselbenchError) as error:
         bench.run()
     for fault in [
         "01.png is missing",
         "01_label1.png is not an image",
         "02_label2.png is missing",
+        "03_fov.png should be a field of view",
         "04.png cannot be read",
         "05_label1.png is 10×20, but its photo is 283×250",
         "06_fov.png should be a field of view",
