@@ -14,9 +14,11 @@ from vesselbench.contract.evidence import Confusion, Masks, Ranking
 from vesselbench.contract.hookspecs import hookimpl
 from vesselbench.contract.method import Context, Example, Fundus, Method, Model, Prediction
 from vesselbench.contract.metric import Metric
+from vesselbench.contract.resizing import resize
 from vesselbench.contract.settings import Setting, Settings
 from vesselbench.errors import VesselbenchError
 from vesselbench.scores.result import FoldResult, Result, Scores, load_result
+from vesselbench.threads import in_threads
 
 if TYPE_CHECKING:
     from vesselbench.api.running import demo, run
@@ -52,7 +54,9 @@ __all__ = [
     "available",
     "demo",
     "hookimpl",
+    "in_threads",
     "load_result",
+    "resize",
     "run",
 ]
 

@@ -10,11 +10,11 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import nn
 
-from vesselbench import Array, Context, Example, Fundus, Mask
+from vesselbench import Array, Context, Example, Fundus, Mask, resize
 from vesselbench_neural import Architecture
 from vesselbench_neural.devices import Engine
 from vesselbench_neural.sampling import PatchBank
-from vesselbench_neural.scaling import resize, to_diameter, working_diameter
+from vesselbench_neural.scaling import to_diameter, working_diameter
 from vesselbench_neural.tiling import predict_tiled
 from vesselbench_neural.training import train
 

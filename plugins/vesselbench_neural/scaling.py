@@ -1,12 +1,9 @@
-"""Bringing images to the size that a network works at, and its maps back."""
+"""Bringing images to the size that a network works at."""
 
 from collections.abc import Sequence
 from statistics import median_low
 
-import cv2
-import numpy as np
-
-from vesselbench import Array, Example, Fundus
+from vesselbench import Example, Fundus
 
 # Resampling blurs, which costs more than a few percent of scale do.
 _CLOSE_ENOUGH = 0.04
@@ -22,14 +19,4 @@ def working_diameter(examples: Sequence[Example], largest: int) -> int:
 def to_diameter(fundus: Fundus, diameter: int) -> Fundus:
     """Return the fundus rescaled so that its field of view has this diameter."""
     zoom = diameter / fundus.fov_diameter
-    if abs(zoom - 1) <= _CLOSE_ENOUGH:
-        return fundus
-    shape = [max(1, round(side * zoom)) for side in fundus.fov.shape]
-    return Fundus(resize(fundus.rgb, shape), resize(fundus.fov * np.uint8(255), shape) >= 128)
-
-
-def resize(picture: Array, shape: Sequence[int]) -> Array:
-    """Resample to (height, width): by area when shrinking, bicubically when enlarging."""
-    height, width = shape
-    how = cv2.INTER_AREA if height < len(picture) else cv2.INTER_CUBIC
-    return cv2.resize(picture, (width, height), interpolation=how)
+    return fundus if abs(zoom - 1) <= _CLOSE_ENOUGH else fundus.zoomed(zoom)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from vesselbench.contract.arrays import Array, Mask, Photo, diameter
+from vesselbench.contract.resizing import resize, zoomed_shape
 from vesselbench.contract.settings import Setting, Settings
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
@@ -27,6 +28,12 @@ class Fundus:
     def fov_diameter(self) -> int:
         """The field of view's longer extent, in pixels."""
         return diameter(self.fov)
+
+    def zoomed(self, zoom: float) -> "Fundus":
+        """Return the fundus at this multiple of its size."""
+        shape = zoomed_shape(self.fov.shape, zoom)
+        fov = resize(self.fov.view("uint8") * 255, shape) >= 128
+        return Fundus(resize(self.rgb, shape), fov)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """A method's settings, and their values under each budget."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -31,6 +32,8 @@ class Setting:
         minimum: The smallest number allowed.
         maximum: The largest number allowed.
         choices: The only strings allowed. Empty allows any.
+        several: Whether the value is a list of the choices, which the method gets with commas
+            between them and in the order of `choices`.
     """
 
     name: str
@@ -41,6 +44,7 @@ class Setting:
     minimum: float = -math.inf
     maximum: float = math.inf
     choices: tuple[str, ...] = ()
+    several: bool = False
 
     def __post_init__(self) -> None:
         for budget in BUDGETS:
@@ -59,10 +63,16 @@ class Setting:
                 raise self._misfit(text, "true or false")
             return _BOOLEANS[text.lower()]
         if isinstance(self.default, str):
-            if self.choices:
-                require_choice(f"value of {self.name}", text, self.choices)
-            return text
+            return self._parse_choices(text) if self.choices else text
         return self._parse_number(text)
+
+    def _parse_choices(self, text: str) -> str:
+        by_folded = {choice.casefold(): choice for choice in self.choices}
+        words = (re.findall(r"[\w.-]+", text) if self.several else []) or [text]
+        chosen = [by_folded.get(word.casefold(), word) for word in words]
+        for word in chosen:
+            require_choice(f"value of {self.name}", word, self.choices)
+        return ",".join(choice for choice in self.choices if choice in chosen)
 
     def _parse_number(self, text: str) -> int | float:
         whole = isinstance(self.default, int)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import cv2
 import numpy as np
 
 from vesselbench.contract.arrays import Array, Mask, diameter
 from vesselbench.contract.evidence import Confusion, Masks, Ranking
 from vesselbench.contract.metric import Metric
+from vesselbench.contract.resizing import resize, zoomed_shape
 from vesselbench.errors import VesselbenchError
 from vesselbench.predictions.counting import (
     count_confusion,
@@ -79,8 +79,7 @@ def shrink(plane: Array, scale: float) -> Array:
         return plane
     if plane.dtype == bool:
         return shrink(plane * np.uint16(65534), scale) >= 32767
-    height, width = (max(1, round(side * scale)) for side in plane.shape)
-    return cv2.resize(plane, (width, height), interpolation=cv2.INTER_AREA)
+    return resize(plane, zoomed_shape(plane.shape, scale))
 
 
 def evaluate(metric: Metric[Any], evidence: object) -> float | None:

@@ -38,3 +38,12 @@ def test_values_as_people_type_them(setting, text, value):
 def test_a_value_that_does_not_fit_says_what_would(setting, text, message):
     with pytest.raises(VesselbenchError, match=message):
         setting.parse(text)
+
+
+@pytest.mark.parametrize("typed", ["b,a", "A, b", "a+b", "a b a", ["b", "a"]])
+def test_a_list_of_choices_has_one_form_however_it_is_typed(typed):
+    setting = Setting("parts", "c", choices=("a", "b", "c"), several=True)
+    assert setting.parse(typed) == "a,b"
+    for wrong in ["", "a,d"]:
+        with pytest.raises(VesselbenchError, match="Choose from: a, b, c"):
+            setting.parse(wrong)

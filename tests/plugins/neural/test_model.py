@@ -6,11 +6,10 @@ import pytest
 import torch
 from torch import nn
 
-from vesselbench import Context, Fundus, VesselbenchError
+from vesselbench import Context, Fundus, VesselbenchError, resize
 from vesselbench.cases.reading import Examples
 from vesselbench_neural import Architecture, neural_method
 from vesselbench_neural.devices import Engine, accelerators, fastest_dtype
-from vesselbench_neural.scaling import resize
 from vesselbench_neural.training import BestEpoch, one_cycle
 from vesselbench_tcddunet import TCDDUNET
 from vesselbench_unet import UNET
