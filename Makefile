@@ -25,8 +25,14 @@ format: $(VENV)/.installed-dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
+# The last three need HRF in VESSELBENCH_DATA.
 benchmark: $(VENV)/.installed
+	$(PIP) --editable '.[benchmarks]'
 	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/omp.py
+	$(BIN)/python benchmarks/scoring.py --kind 8-bit
+	$(BIN)/python benchmarks/scoring.py --kind float32
+	$(BIN)/python benchmarks/scoring.py --kind structure
 
 clean:
 	rm -rf $(VENV) dist .hypothesis .*_cache

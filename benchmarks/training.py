@@ -7,20 +7,17 @@ loop is handed its batches ready on the device; ours cuts them while it is being
 Usage: python benchmarks/training.py [--method NAME] [--device KIND] [--set KEY=VALUE]
 """
 
-import json
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import click
 import numpy as np
 import torch
+from side_by_side import in_new_process, speed_up
 from tabulate import tabulate
 from torch import nn
 
@@ -91,14 +88,6 @@ def time_loop(
     return [patches / (marks[1] - marks[0]), loss]
 
 
-def in_plain_process(*arguments: object) -> Any:
-    """Call `time_loop` in a new interpreter with the environment as it is."""
-    code = f"import json, training; print(json.dumps(training.time_loop(*{arguments!r})))"
-    return json.loads(
-        subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parent)
-    )
-
-
 def in_fit_process(*arguments: Any) -> Any:
     """Call `time_loop` in a process such as every fit gets."""
     import training  # this file, under a name that the other process can import
@@ -116,7 +105,8 @@ def main(method: str, device: str, changes: tuple[str, ...], rounds: int) -> Non
     chosen = {"steps": "60" if device == "cpu" else "300", "schedule": "constant"}
     chosen |= dict(change.split("=", 1) for change in changes)
     settings = resolve_settings([NETWORKS[method][0]], "quick", chosen)[method]
-    launchers: dict[str, Callable[..., Any]] = {"plain": in_plain_process, "ours": in_fit_process}
+    plain = partial(in_new_process, "training", "time_loop")
+    launchers: dict[str, Callable[..., Any]] = {"plain": plain, "ours": in_fit_process}
     timings = [
         {loop: launch(loop, method, device, settings) for loop, launch in launchers.items()}
         for _ in range(rounds)
@@ -130,10 +120,7 @@ def main(method: str, device: str, changes: tuple[str, ...], rounds: int) -> Non
     click.echo(
         tabulate(rows, ["loop", "patches a second", "final loss"], floatfmt=("", ".0f", ".4f"))
     )
-    ratios = sorted(each["ours"][0] / each["plain"][0] for each in timings)
-    click.echo(
-        f"Speed-up: {median(ratios):.2f}× ({ratios[0]:.2f} to {ratios[-1]:.2f} in {rounds} rounds)"
-    )
+    click.echo(speed_up([each["ours"][0] / each["plain"][0] for each in timings]))
 
 
 if __name__ == "__main__":

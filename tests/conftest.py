@@ -5,11 +5,16 @@ import shutil
 import sys
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 from hypothesis import settings
+from PIL import Image
+from sklearn.metrics import f1_score, roc_auc_score
 
 import vesselbench
 from vesselbench.cases.database import open_databases
+from vesselbench.cases.images import read_mask
 from vesselbench.registry import load_registry
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -107,3 +112,61 @@ def bench(tmp_path, install, synthetic, monkeypatch):
         for path in case.files:
             shutil.copy(path, bench.toy)
     return bench
+
+
+class Submission:
+    """Noisy 8-bit maps of the toy database's test images, and a folder to save them in."""
+
+    def __init__(self, bench):
+        self.bench, self.folder = bench, bench.data.parent / "my mäps"
+        self.folder.mkdir()
+        self.levels = {id: self.map_of(id) for id in ("04", "05", "06")}
+
+    def plane(self, id, role):
+        return read_mask(self.bench.toy / f"{id}_{role}.png")
+
+    def map_of(self, id):
+        label = cv2.GaussianBlur(self.plane(id, "label1") * np.float32(190), (0, 0), 1)
+        noise = np.random.default_rng(int(id)).normal(25, 25, label.shape)
+        return (label + noise).clip(0, 255).round().astype(np.uint8)
+
+    def save(self, name="{}.png", change=lambda levels: levels, write=None, ids=None):
+        for id in ids or self.levels:
+            path, content = self.folder / name.format(id), change(self.map_of(id))
+            path.parent.mkdir(exist_ok=True)
+            if write:
+                write(path, content)
+            elif path.suffix == ".npy":
+                np.save(path, content)
+            else:
+                (content if isinstance(content, Image.Image) else Image.fromarray(content)).save(
+                    path
+                )
+
+    def score(self, predictions=None, **options):
+        defaults = {"data": self.bench.data, "out": self.bench.out}
+        predictions = self.folder if predictions is None else predictions
+        return vesselbench.score(predictions, "toy", **defaults | options).results[0]
+
+    def refusal(self, predictions=None, **options):
+        with pytest.raises(vesselbench.VesselbenchError) as caught:
+            self.score(predictions, **options)
+        return str(caught.value)
+
+    def expected(self, change=lambda levels: levels, cut=128, ranked=True):
+        """scikit-learn's mean scores inside the field of view."""
+        rows = []
+        for id, levels in self.levels.items():
+            fov = self.plane(id, "fov")
+            label, scores = self.plane(id, "label1")[fov], change(levels)[fov]
+            rows.append([f1_score(label, scores >= cut), roc_auc_score(label, scores)])
+        f1, auc = np.mean(rows, axis=0)
+        return pytest.approx({"f1": f1, "auc": auc} if ranked else {"f1": f1}, abs=1e-9)
+
+    def found(self, predictions=None, **options):
+        return self.score(predictions, metric=["f1", "auc"], **options).metrics
+
+
+@pytest.fixture
+def maps(bench):
+    return Submission(bench)

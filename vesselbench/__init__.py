@@ -3,6 +3,7 @@
 This module is the whole public API, for users and for plugins. docs/python.md describes it.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from vesselbench.api.listing import available
@@ -21,11 +22,17 @@ from vesselbench.scores.result import FoldResult, Result, Scores, load_result
 from vesselbench.threads import in_threads
 
 if TYPE_CHECKING:
+    from vesselbench.api.auditing import Audit, audit
+    from vesselbench.api.comparing import Comparison, compare
+    from vesselbench.api.exporting import export
+    from vesselbench.api.rescoring import score
     from vesselbench.api.running import demo, run
 
 __all__ = [
     "Array",
+    "Audit",
     "Case",
+    "Comparison",
     "Confusion",
     "Contents",
     "Context",
@@ -51,22 +58,35 @@ __all__ = [
     "Settings",
     "Split",
     "VesselbenchError",
+    "audit",
     "available",
+    "compare",
     "demo",
+    "export",
     "hookimpl",
     "in_threads",
     "load_result",
     "resize",
     "run",
+    "score",
 ]
 
+
+_LAZY = {
+    "Audit": "auditing",
+    "Comparison": "comparing",
+    "audit": "auditing",
+    "compare": "comparing",
+    "demo": "running",
+    "export": "exporting",
+    "run": "running",
+    "score": "rescoring",
+}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Import the calls that need NumPy only when they are wanted: `--help` must be quick."""
-        if name not in __all__:
+        if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from vesselbench.api import running
-
-        return getattr(running, name)
+        return getattr(import_module(f"vesselbench.api.{_LAZY[name]}"), name)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-_MOST_LISTED = 20
+_MOST_LISTED = 50
 
 
 class VesselbenchError(Exception):
@@ -16,9 +16,9 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> VesselbenchError
     if not by_folded:
         return VesselbenchError(f"Unknown {kind} {name!r}. There are none to choose from.")
     nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0)[0]
+    choices = f" Choose from: {', '.join(by_folded.values())}." * (len(by_folded) <= _MOST_LISTED)
     return VesselbenchError(
-        f"Unknown {kind} {name!r}. Did you mean {by_folded[nearest]!r}? "
-        f"Choose from: {', '.join(by_folded.values())}."
+        f"Unknown {kind} {name!r}. Did you mean {by_folded[nearest]!r}?{choices}"
     )
 
 

@@ -91,6 +91,8 @@ def patch_bank(model: NeuralModel, examples: Sequence[Example]) -> PatchBank:
     def prepared(example: Example) -> tuple[Array, Array, Mask]:
         working = to_diameter(example.fundus, model.diameter)
         label = resize(example.label * np.uint8(255), working.fov.shape) / np.float32(255)
+        if example.ignored is not None:
+            label[resize(example.ignored * np.uint8(255), label.shape) > 0] = -1
         return model.architecture.prepare(working), label, working.fov
 
     return PatchBank(map(prepared, examples), model.architecture.patch, model.engine.device)

@@ -17,8 +17,12 @@ _STEPS_A_CHECK = 100
 
 
 def vessel_loss(logits: Tensor, labels: Tensor) -> Tensor:
-    """Return the binary cross-entropy, averaged over every plane of logits."""
-    return nn.functional.binary_cross_entropy_with_logits(logits, labels.expand_as(logits))
+    """Return the binary cross-entropy, averaged over every plane of logits.
+
+    A negative label marks a pixel that nobody labelled, and adds nothing.
+    """
+    labels = labels.expand_as(logits)
+    return nn.functional.binary_cross_entropy_with_logits(logits, labels, labels.ge(0).float())
 
 
 def one_cycle(step: int, steps: int) -> float:

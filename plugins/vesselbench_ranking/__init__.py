@@ -5,6 +5,7 @@ from vesselbench import Metric, Ranking, hookimpl
 
 def area_under_roc(ranking: Ranking) -> float | None:
     """Return the chance that a vessel pixel outscores a background pixel, a tie counting half."""
+    ranking = ranking.condensed()
     tp, fp = ranking.at_or_above()
     if not (len(tp) and tp[0] and fp[0]):
         return None
@@ -14,6 +15,7 @@ def area_under_roc(ranking: Ranking) -> float | None:
 
 def average_precision(ranking: Ranking) -> float | None:
     """Return the mean, over vessel pixels, of the precision at that pixel's score."""
+    ranking = ranking.condensed()
     tp, fp = ranking.at_or_above()
     if not (len(tp) and tp[0]):
         return None

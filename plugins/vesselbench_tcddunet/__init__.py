@@ -1,4 +1,4 @@
-"""TCDDU-Net (Lv et al. 2024). docs/methods.md lists what the paper leaves open."""
+"""TCDDU-Net (Lv et al. 2024). docs/neural-methods.md lists what the paper leaves open."""
 
 from typing import TYPE_CHECKING
 

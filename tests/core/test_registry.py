@@ -15,7 +15,9 @@ def test_the_built_in_plugins_load_cleanly():
     assert registry.problems == []
     assert {"unet", "tcddunet"} <= set(registry.methods.records)
     assert {"drive", "stare", "chase", "hrf", "fives"} <= set(registry.datasets.records)
-    assert " ".join(registry.metrics.records) == "acc se sp ppv npv f1 iou g mcc auc ap"
+    assert " ".join(registry.metrics.records) == (
+        "acc se sp ppv npv f1 iou g mcc auc ap cldice hd95 nsd betti0 betti1 cal se_thin se_thick"
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,14 +8,14 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 
-from vesselbench import Confusion, Ranking
+from vesselbench import Confusion, Masks, Ranking
 from vesselbench.predictions.counting import (
     count_confusion,
     count_ranking,
 )
 from vesselbench.registry import load_registry
 
-METRICS = load_registry().metrics.records
+METRICS = {k: m for k, m in load_registry().metrics.records.items() if m.takes is not Masks}
 COUNTS = st.integers(0, 10**13)
 
 

@@ -1,15 +1,25 @@
 """Working out a run's folds and checking their files, before anything is trained."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from vesselbench.cases.database import Database
-from vesselbench.cases.inspection import CheckedCase, check_cases, without_absent_observers
+from vesselbench.cases.fov import FOV_RULE_VERSION
+from vesselbench.cases.inspection import (
+    CheckedCase,
+    check_cases,
+    without_absent_observers,
+    worst_state,
+)
 from vesselbench.errors import VesselbenchError, bulleted
 from vesselbench.folds.leaks import refuse_leaks
 from vesselbench.folds.protocols import Cell, make_cells
 from vesselbench.folds.splits import Image, partition
+from vesselbench.models.recipe import digest
+from vesselbench.scores.convention import Convention
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +48,51 @@ class Plan:
         """Return these images' cases."""
         return [self.cases[image] for image in images]
 
+    def including(self, images: Sequence[Image]) -> "Plan":
+        """Return the plan with these images checked too."""
+        new = check_images([image for image in images if image not in self.cases], self.databases)
+        return replace(self, cases={**self.cases, **new})
+
+    def describe(
+        self, cell: Cell, convention: Convention, method: str, origin: object
+    ) -> dict[str, Any]:
+        """Return the fields of a cell's result that say what was scored, and how.
+
+        `origin` is whatever tells the result from others of this method, cell and convention.
+        """
+        images = {image for fold in cell.folds for image in (*fold.train, *fold.test)}
+        datasets = sorted({image.dataset for image in images})
+        tested = {image.id: self.cases[image] for image in cell.test}
+        identity = self._identity(cell, convention)
+        source = [*cell.trained_on, "to"] if self.protocol == "cross-db" else []
+        words = [method, self.protocol, *source, cell.dataset, digest([identity, origin])[:10]]
+        return asdict(convention) | {
+            "id": re.sub(r"[^\w+]+", "-", "-".join(words)).strip("-"),
+            "method": method,
+            "protocol": self.protocol,
+            "trained_on": list(cell.trained_on),
+            "dataset": cell.dataset,
+            "splits": {name: self.splits[name] for name in datasets},
+            "identity": identity,
+            "data_state": worst_state(self.cases[image].state for image in images),
+            "synthetic": any(self.databases[name].dataset.synthetic for name in datasets),
+            "subjects": {image.id: image.subject for image in cell.test},
+            "input_hashes": {id: case.input_hash for id, case in tested.items()},
+            "label_hashes": {
+                id: c.label_hashes[convention.observer - 1] for id, c in tested.items()
+            },
+        }
+
+    def _identity(self, cell: Cell, convention: Convention) -> str:
+        def files(images: Sequence[Image], observer: int) -> list[tuple[str, ...]]:
+            pairs = zip(images, self.cases_of(images), strict=True)
+            return [
+                (str(i), c.photo_hash, c.fov_hash, c.label_hashes[observer - 1]) for i, c in pairs
+            ]
+
+        folds = [(files(f.train, 1), files(f.test, convention.observer)) for f in cell.folds]
+        return digest([self.protocol, folds, FOV_RULE_VERSION, asdict(convention)])
+
 
 def make_plan(
     protocol: str,
@@ -61,15 +116,14 @@ def make_plan(
             )
 
     reasons = {
-        cell.dataset: _why_unscorable(cell, by_name[cell.dataset], observer) for cell in cells
+        cell.dataset: why_unscorable(cell.test, by_name[cell.dataset], observer) for cell in cells
     }
     unscorable = {name: reason for name, reason in reasons.items() if reason}
     if observer > 1 and len(unscorable) == len(reasons):
         raise VesselbenchError(f"Nothing could be scored:\n{bulleted(list(unscorable.values()))}")
 
     images = sorted(trained_on.union(*(cell.test for cell in cells)))
-    checked = check_cases([(by_name[i.dataset], by_name[i.dataset].cases[i.id]) for i in images])
-    cases = dict(zip(images, checked, strict=True))
+    cases = check_images(images, by_name)
     refuse_leaks(all_folds, cases)
 
     for database in databases:
@@ -85,11 +139,20 @@ def make_plan(
     return Plan(protocol, by_name, {p.dataset: p.split for p in parts}, cells, cases, unscorable)
 
 
-def _why_unscorable(cell: Cell, database: Database, observer: int) -> str:
-    lacking = [image.id for image in cell.test if len(database.cases[image.id].labels) < observer]
+def check_images(
+    images: Sequence[Image], databases: Mapping[str, Database]
+) -> dict[Image, CheckedCase]:
+    """Return each image's checked case, or raise one error that names every file at fault."""
+    wanted = [(databases[i.dataset], databases[i.dataset].cases[i.id]) for i in images]
+    return dict(zip(images, check_cases(wanted), strict=True))
+
+
+def why_unscorable(test: Sequence[Image], database: Database, observer: int) -> str:
+    """Say which labels these test images lack, if any."""
+    lacking = [image.id for image in test if len(database.cases[image.id].labels) < observer]
     if not lacking:
         return ""
-    which = f"{len(lacking)} of its {len(cell.test)} test images ({lacking[0]} to {lacking[-1]})"
+    which = f"{len(lacking)} of its {len(test)} test images ({lacking[0]} to {lacking[-1]})"
     if database.cases[lacking[0]].labels:
         return (
             f"{database.name} has no labels by observer {observer} for {which}. Use --observer 1."

@@ -4,15 +4,13 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
 
+from vesselbench.api.arguments import load_plugins, pick_metrics, several
 from vesselbench.api.fitting import make_jobs, run_jobs
 from vesselbench.api.outcome import IncompleteRun, Progress, Run
 from vesselbench.api.plan import make_plan
 from vesselbench.api.scoring import Entry, Scorer
 from vesselbench.cases.database import DEFAULT_DATASETS, data_root, open_databases
-from vesselbench.contract.evidence import Masks
-from vesselbench.contract.metric import Metric
 from vesselbench.contract.settings import SettingValue
 from vesselbench.errors import VesselbenchError, require_choice
 from vesselbench.folds.protocols import PROTOCOLS
@@ -20,13 +18,10 @@ from vesselbench.models.fingerprint import source_hash
 from vesselbench.models.recipe import Recipe, resolve_settings
 from vesselbench.predictions.devices import choose_devices
 from vesselbench.predictions.job import Job
-from vesselbench.registry import Catalogue, load_registry
 from vesselbench.scores.convention import Convention
 from vesselbench.scores.result import save_result
 
 logger = logging.getLogger(__name__)
-
-Value = TypeVar("Value", str, int)
 
 _LARGEST_SEED = 2**32 - 1
 
@@ -76,18 +71,16 @@ def run(
         VesselbenchError: For a mistake in the arguments or the data, before any training.
         IncompleteRun: If a fit failed or a database could not be scored, once all else is done.
     """
-    registry = load_registry()
-    for problem in registry.problems:
-        logger.warning("%s", problem)
-    methods = registry.methods.pick(_several(method))
-    seeds = _several(seed)
+    registry = load_plugins()
+    methods = registry.methods.pick(several(method))
+    seeds = several(seed)
     if not methods or not seeds or not all(0 <= each <= _LARGEST_SEED for each in seeds):
         raise VesselbenchError(f"A run needs a method, and seeds from 0 to {_LARGEST_SEED}.")
     require_choice("protocol", protocol, PROTOCOLS)
     values = resolve_settings(methods, budget, settings or {})
-    metrics = _pick_metrics(registry.metrics, _several(metric))
+    metrics = pick_metrics(registry.metrics, several(metric))
     convention = Convention(region, aggregate, observer, float(scale))
-    names, root, store = _several(dataset), data_root(data), Path(out).expanduser().absolute()
+    names, root, store = several(dataset), data_root(data), Path(out).expanduser().absolute()
 
     databases = open_databases(registry.datasets, names, root)
     if not names and len(databases) < len(DEFAULT_DATASETS):
@@ -95,7 +88,7 @@ def run(
         logger.warning("Of the four default databases, %s holds only %s.", root, found)
     progress(Progress("checking", "files and devices", 0, 0))
     devices = choose_devices(methods, device)
-    plan = make_plan(protocol, databases, _several(split), folds, observer)
+    plan = make_plan(protocol, databases, several(split), folds, observer)
 
     jobs: dict[str, Job] = {}
     entries = []
@@ -137,17 +130,4 @@ def demo(
         budget="smoke",
         out=out,
         progress=progress,
-    )
-
-
-def _several(value: Value | Iterable[Value]) -> list[Value]:
-    many = isinstance(value, Iterable) and not isinstance(value, str)
-    return list(dict.fromkeys(value)) if many else [value]  # type: ignore[arg-type, list-item]
-
-
-def _pick_metrics(catalogue: Catalogue[Metric[Any]], names: list[str]) -> list[Metric[Any]]:
-    if not names:
-        return [metric for metric in catalogue.records.values() if metric.takes is not Masks]
-    return catalogue.pick(
-        n for name in names for n in (catalogue.records if name == "all" else [name])
     )

@@ -2,27 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from vesselbench.api.outcome import Progress
 from vesselbench.api.plan import Plan
-from vesselbench.cases.fov import FOV_RULE_VERSION
-from vesselbench.cases.inspection import worst_state
-from vesselbench.cases.reading import read_fov, read_label
 from vesselbench.contract.method import Method
 from vesselbench.contract.metric import Metric
 from vesselbench.folds.protocols import Cell, Fold
 from vesselbench.folds.splits import Image
 from vesselbench.models.recipe import Recipe, digest
 from vesselbench.models.store import StoredFit, Threshold
-from vesselbench.predictions.maps import Maps, read_maps
+from vesselbench.predictions.maps import read_maps
 from vesselbench.scores.convention import Convention
-from vesselbench.scores.measure import Measurement, Truth
+from vesselbench.scores.measure import Measurement
 from vesselbench.scores.result import FoldResult, Result, Scores
 from vesselbench.scores.tally import Tally, summarise
+from vesselbench.scores.truths import measure_other_observer, read_truth
 from vesselbench.threads import in_threads
 
 
@@ -110,17 +108,11 @@ class Scorer:
     ) -> tuple[Measurement | None, list[tuple[Measurement, float]]]:
         """Measure the other observer, if there is one, and each model with its time."""
         checked = self.plan.cases[image]
-        fov, others = read_fov(checked.case), list(checked.case.labels)
-        label = read_label(others.pop(self.convention.observer - 1), fov.shape)
-        truth = Truth(label, fov, self.convention)
-        observer = None
-        if others:
-            observer = truth.measure(
-                Maps(None, read_label(others[0], fov.shape)), None, self.metrics
-            )
+        truth = read_truth(checked, self.convention)
+        observer = measure_other_observer(checked, truth, self.convention, self.metrics)
         methods = []
         for each in users:
-            maps, seconds = read_maps(each.fit.prediction(checked))
+            maps, seconds = read_maps(each.fit.prediction(checked.input_hash))
             measurement = truth.measure(maps, each.threshold.value, self.metrics, confined=True)
             methods.append((measurement, seconds))
         return observer, methods
@@ -146,32 +138,22 @@ class Scorer:
             )
             for each, record in zip(folds, records, strict=True)
         ]
-        images = {image for fold in cell.folds for image in (*fold.train, *fold.test)}
-        datasets = sorted({image.dataset for image in images})
-        identity = self._identity(cell)
-        unique = digest([identity, sorted(f.fit for f in fold_results), sorted(scores.metrics)])
-        source = [*cell.trained_on, "to"] if self.plan.protocol == "cross-db" else []
         return Result(
             **vars(scores),
-            **asdict(self.convention),
-            id="-".join([recipe.method, self.plan.protocol, *source, cell.dataset, unique[:10]]),
-            method=recipe.method,
-            protocol=self.plan.protocol,
-            trained_on=list(cell.trained_on),
-            dataset=cell.dataset,
-            splits={name: self.plan.splits[name] for name in datasets},
-            identity=identity,
-            data_state=worst_state(self.plan.cases[image].state for image in images),
-            synthetic=any(self.plan.databases[name].dataset.synthetic for name in datasets),
+            **self.plan.describe(
+                cell,
+                self.convention,
+                recipe.method,
+                [sorted(f.fit.folder.name for f in folds), sorted(scores.metrics)],
+            ),
             budget=recipe.budget,
             settings=dict(recipe.settings),
             device=recipe.device,
             source=recipe.source,
             tuned_on=list(entry.method.tuned_on),
-            fit_seconds=sum(fold.fit_seconds for fold in fold_results) / len(tallies),
-            predict_seconds=sum(fold.predict_seconds for fold in fold_results) / len(tallies),
+            fit_seconds=sum(record.fit_seconds for record in records) / len(tallies),
+            predict_seconds=sum(each.predict_seconds for each in folds) / len(tallies),
             second_observer=observer,
-            subjects=subjects,
             seeds=[
                 {"seed": seed, "metrics": own, "per_image": tally.values}
                 for (seed, tally), own in zip(tallies.items(), by_seed, strict=True)
@@ -181,13 +163,3 @@ class Scorer:
                 {digest(r.environment): dict(r.environment) for r in records}.values()
             ),
         )
-
-    def _identity(self, cell: Cell) -> str:
-        def files(images: Sequence[Image], observer: int) -> list[tuple[str, ...]]:
-            pairs = zip(images, self.plan.cases_of(images), strict=True)
-            return [
-                (str(i), c.photo_hash, c.fov_hash, c.label_hashes[observer - 1]) for i, c in pairs
-            ]
-
-        folds = [(files(f.train, 1), files(f.test, self.convention.observer)) for f in cell.folds]
-        return digest([self.plan.protocol, folds, FOV_RULE_VERSION, asdict(self.convention)])

@@ -46,13 +46,13 @@ class Database:
 def data_root(data: str | os.PathLike[str] | None) -> Path:
     """Return the folder of databases: the given one, `VESSELBENCH_DATA`, or the user's cache."""
     chosen = data or os.environ.get("VESSELBENCH_DATA")
-    return Path(chosen).expanduser().resolve() if chosen else _cache_root() / "data"
+    return Path(chosen).expanduser().resolve() if chosen else cache_root() / "data"
 
 
 def locate(dataset: Dataset, root: Path) -> Path | None:
     """Return the folder that a dataset would be read from, or None if it is absent."""
     if dataset.synthetic:
-        return _cache_root() / "synthetic" / dataset.name
+        return cache_root() / "synthetic" / dataset.name
     return find_folder(dataset, root)
 
 
@@ -111,5 +111,6 @@ def _how_to_get(absent: Sequence[Dataset], root: Path, catalogue: Catalogue[Data
     )
 
 
-def _cache_root() -> Path:
+def cache_root() -> Path:
+    """Return our folder in the user's cache."""
     return user_cache_path("vesselbench", appauthor=False)

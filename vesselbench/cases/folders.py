@@ -24,7 +24,7 @@ class FileIndex:
         """List the folder."""
         self.folder = folder
         self._by_name: dict[str, list[Path]] = defaultdict(list)
-        for path in _walk(folder, _DEEPEST):
+        for path in walk(folder, _DEEPEST):
             self._by_name[_parts(path)[-1]].append(path)
 
     def find(self, *names: str) -> Path:
@@ -93,10 +93,10 @@ def _entries(folder: Path) -> list[Path]:
     return [path for path in paths if not path.name.startswith((".", "__MACOSX"))]
 
 
-def _walk(folder: Path, levels: int) -> Iterator[Path]:
+def walk(folder: Path, levels: int) -> Iterator[Path]:
     """Yield the files below a folder. Links are followed, so the depth is bounded."""
     for path in _entries(folder):
         if not path.is_dir():
             yield path
         elif levels:
-            yield from _walk(path, levels - 1)
+            yield from walk(path, levels - 1)

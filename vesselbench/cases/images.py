@@ -1,19 +1,21 @@
-"""Decoding photos and masks, however they were saved."""
+"""Reading photos, masks and grey levels, however they were saved."""
 
-import io
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
+from vesselbench.cases.decoding import decode
 from vesselbench.cases.files import read_bytes
 from vesselbench.contract.arrays import Array, Mask, Photo
 from vesselbench.errors import VesselbenchError
 
-MOST_PIXELS = 100_000_000
+# Part of the key of cached masks: raise it whenever a file could be read differently.
+MASK_RULE_VERSION = 1
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "PPM", "BMP", "WEBP")
+_MOST_CLASS_COLOURS = 8
+_MOST_PALETTE_COLOURS = 256
 _DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
 # Lossy formats leave a tint of a few levels in a grey picture.
 _GREY_TOLERANCE = 24
@@ -21,7 +23,7 @@ _GREY_TOLERANCE = 24
 
 def read_photo(path: Path) -> Photo:
     """Return a photo as H×W×3 uint8, turned as a viewer would show it."""
-    image = _decode(path)
+    image = decode(read_bytes(path), path)
     if image.mode in _DEEP_MODES:
         grey = np.asarray(image, dtype=np.float32)
         image = Image.fromarray(cv2.convertScaleAbs(grey, alpha=255 / _full_scale(grey)))
@@ -30,45 +32,67 @@ def read_photo(path: Path) -> Photo:
 
 def read_mask(path: Path) -> Mask:
     """Return a label or a field of view as H×W booleans, cut at half of full scale."""
-    image = _decode(path)
-    if image.mode in ("1", "L", *_DEEP_MODES):
-        return _cut(np.asarray(image), path)
+    return _cut(read_levels(path), path)
+
+
+def read_label_with_ignored(path: Path, ignore: int | None) -> tuple[Mask, Mask | None]:
+    """Return a label's vessels and, if it has a value to ignore, the pixels of that value."""
+    levels = read_levels(path)
+    if ignore is None:
+        return _cut(levels, path), None
+    ignored = levels == ignore
+    return _cut(levels * ~ignored, path), ignored
+
+
+def read_levels(path: Path) -> Array:
+    """Return a picture file's `grey_levels`."""
+    return grey_levels(decode(read_bytes(path), path), path)
+
+
+def grey_levels(image: Image.Image, path: Path) -> Array:
+    """Return a grey picture's H×W levels, or the mask in one of two colours. Refuse any other."""
+    if image.mode == "1":
+        return np.asarray(image.convert("L")) > 0  # Pillow's own booleans are 0 and 255
+    if image.mode in ("L", *_DEEP_MODES):
+        return np.asarray(image)
     if image.mode == "P":
-        return _mask_from_palette(image, path)
+        return _levels_of_palette(image, path)
     if image.mode != "RGB":
         image = image.convert("RGBA")
         opacity = np.asarray(image.getchannel("A"))
         if opacity.min() < opacity.max() and opacity.min() == 0:
-            return _mask_from_cutout(np.asarray(image)[..., :3], opacity > 127, path)
+            return _levels_of_cutout(np.asarray(image)[..., :3], opacity, path)
         image = image.convert("RGB")
-    return _mask_from_colours(np.asarray(image), path)
+    return levels_of_colours(np.asarray(image), path)
 
 
-def _mask_from_palette(image: Image.Image, path: Path) -> Mask:
+def levels_of_colours(rgb: Array, path: Path | str) -> Array:
+    """Return the levels of a grey H×W×3 picture, or else the mask of the rarer of two colours."""
+    if (grey := _grey(rgb)) is not None:
+        return grey
+    colours = Image.fromarray(rgb).getcolors(_MOST_PALETTE_COLOURS)
+    if colours is None or len(colours) > 2:
+        raise _in_colour(path, len(colours) if colours else None)
+    _, rarer = min(colours)
+    return np.asarray((rgb == rarer).all(axis=-1) & (len(colours) == 2))
+
+
+def _levels_of_palette(image: Image.Image, path: Path) -> Array:
     indices = np.asarray(image)
     used = np.flatnonzero(image.histogram())
     palette = np.resize(np.array(image.getpalette(), dtype=np.uint8), (256, 3))
     if _grey(palette[None, used]) is not None:
-        return _cut(cv2.LUT(indices, palette.max(axis=1)), path)
+        return cv2.LUT(indices, palette.max(axis=1))
     if len(used) > 2:
-        raise _not_a_mask(path)
+        raise _in_colour(path, len(used))
     return np.asarray(indices > (used[0] if len(used) == 2 else 0))
 
 
-def _mask_from_cutout(rgb: Array, opaque: Mask, path: Path) -> Mask:
-    """Read a picture with transparent parts: ink of one colour, or a mask with a clear surround."""
+def _levels_of_cutout(rgb: Array, opacity: Array, path: Path) -> Array:
+    """Read a picture with transparent parts: ink of one colour, or grey with a clear surround."""
+    opaque = opacity > opacity.max() // 2
     ink = rgb[opaque]
-    return opaque if (ink == ink[:1]).all() else _mask_from_colours(rgb * opaque[..., None], path)
-
-
-def _mask_from_colours(rgb: Array, path: Path) -> Mask:
-    if (grey := _grey(rgb)) is not None:
-        return _cut(grey, path)
-    colours = Image.fromarray(rgb).getcolors(maxcolors=2)
-    if colours is None or len(colours) < 2:
-        raise _not_a_mask(path)
-    _, rarer = min(colours)
-    return np.asarray((rgb == rarer).all(axis=-1))
+    return opacity if (ink == ink[:1]).all() else levels_of_colours(rgb * opaque[..., None], path)
 
 
 def _grey(rgb: Array) -> Array | None:
@@ -79,6 +103,8 @@ def _grey(rgb: Array) -> Array | None:
 
 
 def _cut(levels: Array, path: Path) -> Mask:
+    if levels.dtype == bool:
+        return levels
     low, high = levels.min(), levels.max()
     if not np.isfinite([low, high]).all():
         raise VesselbenchError(f"{path} holds NaN or infinity.")
@@ -101,25 +127,14 @@ def _full_scale(levels: Array) -> int:
     return 1 if largest <= 1 else (1 << max(largest.bit_length(), 8)) - 1
 
 
-def _not_a_mask(path: Path) -> VesselbenchError:
+def _in_colour(path: Path | str, colours: int | None) -> VesselbenchError:
+    if colours is None:
+        look = "a photo, or an overlay on one"
+    elif colours > _MOST_CLASS_COLOURS:
+        look = "a colour map, or an overlay on a grey photo"
+    else:
+        look = f"{colours} classes, such as arteries and veins"
     return VesselbenchError(
-        f"{path} is a colour picture, such as a photo or an overlay, not a mask. "
-        "Save the mask in black and white."
+        f"{path} is a colour picture that looks like {look}. Its brightness is no measure of "
+        "vessel: save the mask or the scores in grey."
     )
-
-
-def _decode(path: Path) -> Image.Image:
-    content = io.BytesIO(read_bytes(path))
-    try:
-        image = Image.open(content, formats=_FORMATS)
-        if image.width * image.height > MOST_PIXELS:
-            raise Image.DecompressionBombError
-        image.load()
-        ImageOps.exif_transpose(image, in_place=True)
-    except UnidentifiedImageError:
-        raise VesselbenchError(f"{path} is not an image, or its start is damaged.") from None
-    except Image.DecompressionBombError:
-        raise VesselbenchError(f"{path} is larger than the limit of 100 megapixels.") from None
-    except (OSError, EOFError, SyntaxError, ValueError) as error:
-        raise VesselbenchError(f"{path} cannot be read: {error}.") from None
-    return image

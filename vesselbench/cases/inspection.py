@@ -10,7 +10,7 @@ import numpy as np
 
 from vesselbench.cases.database import Database
 from vesselbench.cases.files import read_bytes
-from vesselbench.cases.images import read_mask, read_photo
+from vesselbench.cases.images import read_label_with_ignored, read_mask, read_photo
 from vesselbench.cases.reading import read_fundus, read_label
 from vesselbench.contract.arrays import Mask
 from vesselbench.contract.dataset import Case
@@ -67,7 +67,7 @@ def check_cases(wanted: Sequence[tuple[Database, Case]]) -> list[CheckedCase]:
     faults = [fault for outcome in outcomes if isinstance(outcome, list) for fault in outcome]
     if faults:
         raise VesselbenchError(
-            f"Nothing was trained. Restore these files from the database's archive:\n"
+            f"Restore these files from the database's archive:\n"
             f"{bulleted(list(dict.fromkeys(faults)))}"
         )
     return [outcome for outcome in outcomes if isinstance(outcome, CheckedCase)]
@@ -104,10 +104,12 @@ def _check(database: Database, case: Case, known: Mapping[str, _Known]) -> Check
         state = "verified" if database.whole else "unverified"
     else:
         shape = read_fundus(case).fov.shape
-        pixels = {role: pixel_hash(read_label(files[role], shape)) for role in labels}
+        pixels = {role: pixel_hash(read_label(case, files[role], shape)[0]) for role in labels}
         differs = any(role in known and pixels[role] != known[role].pixels for role in labels)
         state = "altered" if differs else "unverified"
-    label_hashes = tuple(hashes[role] for role in labels)
+    # The same file with another ignore value is another label.
+    meaning = "" if case.ignore is None else f"-{case.ignore}"
+    label_hashes = tuple(hashes[role] + meaning for role in labels)
     return CheckedCase(case, hashes["photo"], hashes.get("fov", ""), label_hashes, state)
 
 
@@ -116,7 +118,10 @@ def _unreadable(case: Case) -> list[str]:
     faults = []
     for path in case.files:
         try:
-            (read_photo if path == case.photo else read_mask)(path)
+            if path in case.labels:
+                read_label_with_ignored(path, case.ignore)
+            else:
+                (read_photo if path == case.photo else read_mask)(path)
         except VesselbenchError as error:
             faults.append(str(error))
     return faults

@@ -7,7 +7,7 @@ from typing import overload
 import cv2
 
 from vesselbench.cases.fov import derive_fov
-from vesselbench.cases.images import read_mask, read_photo
+from vesselbench.cases.images import read_label_with_ignored, read_mask, read_photo
 from vesselbench.contract.arrays import Mask, Photo
 from vesselbench.contract.dataset import Case
 from vesselbench.contract.method import Example, Fundus
@@ -44,11 +44,11 @@ def read_fundus(case: Case) -> Fundus:
     return Fundus(rgb, fov)
 
 
-def read_label(path: Path, shape: tuple[int, ...]) -> Mask:
-    """Return a label, which must be of its photo's size."""
-    label = read_mask(path)
+def read_label(case: Case, path: Path, shape: tuple[int, ...]) -> tuple[Mask, Mask | None]:
+    """Return one of a case's labels, which must be of its photo's size, and its ignored pixels."""
+    label, ignored = read_label_with_ignored(path, case.ignore)
     _require_size(path, label, shape)
-    return label
+    return label, ignored
 
 
 class Examples(Sequence[Example]):
@@ -69,7 +69,7 @@ class Examples(Sequence[Example]):
             return Examples(self._cases[index])
         case = self._cases[index]
         fundus = read_fundus(case)
-        return Example(fundus, read_label(case.labels[0], fundus.fov.shape))
+        return Example(fundus, *read_label(case, case.labels[0], fundus.fov.shape))
 
 
 def _require_size(path: Path, mask: Mask, shape: tuple[int, ...]) -> None:

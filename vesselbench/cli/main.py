@@ -8,8 +8,10 @@ from typing import Any
 
 import click
 
+from vesselbench.cli.checking import audit_command, compare_command
 from vesselbench.cli.listing import list_command
 from vesselbench.cli.running import demo_command, run_command
+from vesselbench.cli.scoring import export_command, score_command
 from vesselbench.errors import VesselbenchError
 
 
@@ -41,7 +43,15 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run_command, list_command, demo_command],
+    commands=[
+        run_command,
+        score_command,
+        export_command,
+        compare_command,
+        audit_command,
+        list_command,
+        demo_command,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="vesselbench")

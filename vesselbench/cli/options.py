@@ -31,6 +31,19 @@ out_option = click.option(
     show_default=True,
     help="Where fits and results are kept.",
 )
+store_option = click.option(
+    "--store",
+    metavar="DIR",
+    default="runs",
+    show_default=True,
+    help="The --out that holds the results.",
+)
+observer_option = click.option(
+    "--observer", default=1, show_default=True, help="Whose labels are the truth."
+)
+scale_option = click.option(
+    "--scale", default=1.0, show_default=True, help="Score at this share of the size."
+)
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object, not tables."
 )
@@ -47,12 +60,8 @@ def scoring_options(command: Command) -> Command:
         ),
         choice_option("--region", REGIONS, "fov", "Which pixels count."),
         choice_option("--aggregate", AGGREGATES, "mean", "Average over images, or pool pixels."),
-        click.option(
-            "--observer", default=1, show_default=True, help="Whose labels are the truth."
-        ),
-        click.option(
-            "--scale", default=1.0, show_default=True, help="Score at this share of the size."
-        ),
+        observer_option,
+        scale_option,
     ]
     for option in reversed(options):
         command = option(command)

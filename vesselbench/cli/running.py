@@ -1,6 +1,5 @@
 """The `run` and `demo` commands."""
 
-import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -15,6 +14,7 @@ from vesselbench.cli.options import (
     out_option,
     scoring_options,
 )
+from vesselbench.cli.output import show
 from vesselbench.contract.method import DEVICES
 from vesselbench.contract.settings import BUDGETS
 from vesselbench.errors import VesselbenchError
@@ -102,7 +102,4 @@ def _print(outcome: Run, as_json: bool, out: str) -> None:
     click.echo(
         f"Models trained: {outcome.trained}; reused: {outcome.reused}. Stored in {out}.", err=True
     )
-    if as_json:
-        click.echo(json.dumps(outcome.to_dict(), allow_nan=False))
-    elif outcome.results:
-        click.echo(str(outcome))
+    show(outcome, as_json)

@@ -16,6 +16,8 @@ class Case:
         fov: The makers' field-of-view mask. With None, it is derived from the photo.
         subject: Shared by the images of one person. Empty means a person of its own.
         group: A diagnosis or the like. The `val` split draws from each group evenly.
+        ignore: The value in its labels of pixels that nobody labelled. They count in neither
+            training nor scores.
     """
 
     id: str
@@ -24,6 +26,7 @@ class Case:
     fov: Path | None = None
     subject: str = ""
     group: str = ""
+    ignore: int | None = None
 
     @property
     def files(self) -> tuple[Path, ...]:

@@ -39,6 +39,22 @@ class Ranking:
         tp, fp = (c[::-1].cumsum(dtype=float)[::-1] for c in (self.vessel, self.background))
         return tp, fp
 
+    def condensed(self) -> "Ranking":
+        """Return the ranking with each run of levels that hold no vessel made one, its lowest.
+
+        The ROC and precision-recall curves keep all their corners. Float scores have millions of
+        levels, of which a tenth or so hold vessels.
+        """
+        import numpy as np  # `--help` and `list` import this module
+
+        holds_vessel = self.vessel > 0
+        begins = holds_vessel.copy()
+        begins[:1] = True
+        begins[1:] |= holds_vessel[:-1]
+        starts = np.flatnonzero(begins)
+        background = np.add.reduceat(self.background, starts)
+        return Ranking(self.levels[starts], self.vessel[starts], background)
+
 
 @dataclass(frozen=True, eq=False)
 class Masks:

@@ -43,10 +43,18 @@ class Example:
     Attributes:
         fundus: The photo and its field of view.
         label: H×W, true where the first observer drew a vessel.
+        ignored: H×W, true where nobody labelled, if the database has such pixels. Keep them out
+            of the loss; `label` is false there.
     """
 
     fundus: Fundus
     label: Mask
+    ignored: Mask | None = None
+
+    @property
+    def counted(self) -> Mask:
+        """The labelled pixels inside the field of view."""
+        return self.fundus.fov if self.ignored is None else self.fundus.fov & ~self.ignored
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from vesselbench.cases.images import read_mask
+from vesselbench.cases.images import read_label_with_ignored
 from vesselbench.cases.inspection import CheckedCase
 from vesselbench.errors import VesselbenchError, bulleted
 from vesselbench.folds.protocols import Fold
@@ -36,5 +36,5 @@ def _leaks(fold: Fold, cases: Mapping[Image, CheckedCase]) -> Iterable[str]:
         else:
             for label, path in zip(checked.label_hashes, checked.case.labels, strict=True):
                 # Empty labels, like a camera's field-of-view masks, are alike by nature.
-                if label in labels and read_mask(path).any():
+                if label in labels and read_label_with_ignored(path, checked.case.ignore)[0].any():
                     yield f"{image} has the same label as {labels[label]}"

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from vesselbench.cases.inspection import CheckedCase
 from vesselbench.contract.arrays import Array
 from vesselbench.contract.method import Fundus
 from vesselbench.models.files import read_json, reading, whole, write_json
@@ -75,9 +74,9 @@ class StoredFit:
         """Written once the threshold is chosen."""
         return self.folder / "threshold.json"
 
-    def prediction(self, case: CheckedCase) -> Path:
+    def prediction(self, input_hash: str) -> Path:
         """Return the file of one image's map. It is named by content, so an edited photo is new."""
-        return self.predictions / f"{case.input_hash}.npz"
+        return self.predictions / f"{input_hash}.npz"
 
     def write_record(self, record: FitRecord) -> None:
         """Store the record."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from vesselbench.contract.arrays import Array, Mask
@@ -10,9 +11,8 @@ from vesselbench.contract.evidence import Confusion, Ranking
 # 16-bit probabilities never come near this. Float scores do, and are then rounded.
 MOST_POOLED_LEVELS = 1 << 22
 
-_LEVELS = 1 << 16
-# bincount copies its input to 64 bits, which is quickest in pieces that fit the cache.
-_CHUNK = 1 << 18
+# OpenCV returns counts as float32, which holds whole numbers up to here.
+_EXACT_COUNT = 1 << 24
 
 
 def count_confusion(truth: Mask, predicted: Mask, region: Mask | None = None) -> Confusion:
@@ -31,17 +31,17 @@ def count_ranking(truth: Mask, scores: Array, region: Mask | None = None) -> Ran
     Scores of type uint8 or uint16 are probabilities, whose full scale is 1.
     """
     if region is not None:
-        truth, scores = truth[region], scores[region]
-    truth, scores = truth.ravel(), scores.ravel()
+        truth = truth & region
     if scores.dtype in (np.uint8, np.uint16):
-        total, vessel = _count_levels(scores), _count_levels(scores[truth])
+        total, vessel = _count_levels(scores, region), _count_levels(scores, truth)
         used = np.flatnonzero(total)
-        levels, total, vessel = used / np.iinfo(scores.dtype).max, total[used], vessel[used]
-    else:
-        levels, total = np.unique(scores, return_counts=True)
-        places = np.searchsorted(levels, np.sort(scores[truth]))
-        vessel = np.bincount(places, minlength=len(levels))
-    return Ranking(levels.astype(np.float64), vessel, total - vessel)
+        return Ranking(used / (len(total) - 1), vessel[used], (total - vessel)[used])
+    levels, total = _count_distinct(scores.flatten() if region is None else scores[region])
+    vessel_levels, counts = _count_distinct(scores[truth])
+    vessel = np.zeros_like(total)
+    vessel[levels.searchsorted(vessel_levels)] = counts
+    total -= vessel
+    return Ranking(levels, vessel, total)
 
 
 def pool_rankings(rankings: Sequence[Ranking]) -> Ranking:
@@ -83,12 +83,26 @@ class RankingPool:
 
 def _merged(rising: Array, vessel: Array, background: Array) -> Ranking:
     starts = np.flatnonzero(np.diff(rising, prepend=-np.inf))
-    sums = (np.add.reduceat(counts, starts) for counts in (vessel, background))
+    sums = (np.add.reduceat(counts, starts, dtype=np.int64) for counts in (vessel, background))
     return Ranking(rising[starts], *sums)
 
 
-def _count_levels(scores: Array) -> Array:
-    counts = np.zeros(_LEVELS, dtype=np.int64)
-    for start in range(0, len(scores), _CHUNK):
-        counts += np.bincount(scores[start : start + _CHUNK], minlength=_LEVELS)
+def _count_distinct(values: Array) -> tuple[Array, Array]:
+    """Sort in place and count. np.unique needs three times the memory for millions of floats."""
+    values.sort()
+    edges = np.ones(len(values) + 1, dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=edges[1:-1])
+    starts = np.flatnonzero(edges)
+    return values[edges[:-1]], np.diff(starts)
+
+
+def _count_levels(scores: Array, where: Mask | None) -> Array:
+    levels = np.iinfo(scores.dtype).max + 1
+    scores = np.atleast_2d(scores)
+    counts = np.zeros(levels, dtype=np.int64)
+    rows = max(1, _EXACT_COUNT // max(1, scores.shape[1]))
+    for top in range(0, len(scores), rows):
+        band = np.s_[top : top + rows]
+        mask = None if where is None else np.atleast_2d(where)[band].view(np.uint8)
+        counts += cv2.calcHist([scores[band]], [0], mask, [levels], [0, levels]).ravel().astype(int)
     return counts

@@ -17,10 +17,7 @@ from vesselbench.models.files import reading, remove, whole
 from vesselbench.models.fingerprint import source_hash
 from vesselbench.models.recipe import Recipe
 from vesselbench.models.store import FitRecord, ImageCache, StoredFit, Threshold
-from vesselbench.predictions.counting import (
-    RankingPool,
-    count_ranking,
-)
+from vesselbench.predictions.counting import RankingPool, count_ranking
 from vesselbench.predictions.maps import Maps, read_maps, to_maps, write_maps
 from vesselbench.predictions.process import Report
 from vesselbench.predictions.threshold import best_f1_threshold
@@ -57,7 +54,8 @@ class Job:
     def is_done(self) -> bool:
         """Say whether the store has all that this job would make."""
         files = [self.stored.record_file, self.stored.threshold_file]
-        return all(path.exists() for path in [*files, *map(self.stored.prediction, self.test)])
+        files += [self.stored.prediction(case.input_hash) for case in self.test]
+        return all(path.exists() for path in files)
 
     def __call__(self, report: Report) -> bool:
         """Make what the store lacks, and say whether that took training."""
@@ -76,13 +74,13 @@ class Job:
         else:
             model, trained = self._fit(method, context), True
 
-        waiting = [case for case in self.test if not stored.prediction(case).exists()]
+        waiting = [case for case in self.test if not stored.prediction(case.input_hash).exists()]
         for done, case in enumerate(waiting):
             report("predicting", done, len(waiting))
             fundus = read_fundus(case.case)
             start = time.perf_counter()
             maps = _predict(model, fundus)
-            write_maps(stored.prediction(case), maps, time.perf_counter() - start)
+            write_maps(stored.prediction(case.input_hash), maps, time.perf_counter() - start)
         if not stored.threshold_file.exists():
             stored.write_threshold(self._threshold(model, report))
         return trained
@@ -134,7 +132,7 @@ class Job:
         stored.write_record(FitRecord(recipe, list(self.train_names), seconds, machine, probe))
 
     def _threshold(self, model: Model, report: Report) -> Threshold:
-        if read_maps(self.stored.prediction(self.test[0]))[0].mask is not None:
+        if read_maps(self.stored.prediction(self.test[0].input_hash))[0].mask is not None:
             return Threshold(None, "method")
         pool = RankingPool()
         for done, example in enumerate(Examples([each.case for each in self.train])):
@@ -142,7 +140,7 @@ class Job:
             scores = _predict(model, example.fundus).scores
             if scores is None:
                 raise VesselbenchError("The model gave scores for only some of the images.")
-            pool.add(count_ranking(example.label, scores, example.fundus.fov))
+            pool.add(count_ranking(example.label, scores, example.counted))
         return Threshold(best_f1_threshold(pool.total()), "training images")
 
 

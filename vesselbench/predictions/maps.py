@@ -1,6 +1,7 @@
 """A prediction as it is checked, stored and read back."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,10 +28,23 @@ class Maps:
     scores: Array | None
     mask: Mask | None
 
+    @property
+    def planes(self) -> list[Array]:
+        """Those of the two that it has."""
+        return [plane for plane in (self.scores, self.mask) if plane is not None]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The height and width."""
+        return self.planes[0].shape
+
+    def changed(self, change: Callable[[Array], Array]) -> "Maps":
+        """Return the maps with the same change made to both."""
+        return Maps(*(None if plane is None else change(plane) for plane in vars(self).values()))
+
     def digest(self) -> str:
         """Return a hash of the pixels."""
-        planes = [plane.tobytes() for plane in (self.scores, self.mask) if plane is not None]
-        return hashlib.sha256(b"".join(planes)).hexdigest()
+        return hashlib.sha256(b"".join(plane.tobytes() for plane in self.planes)).hexdigest()
 
     def decide(self, threshold: float | None) -> Mask:
         """Return the model's own mask, or else the pixels with `score >= threshold`."""

@@ -12,10 +12,7 @@ from vesselbench.contract.evidence import Confusion, Masks, Ranking
 from vesselbench.contract.metric import Metric
 from vesselbench.contract.resizing import resize, zoomed_shape
 from vesselbench.errors import VesselbenchError
-from vesselbench.predictions.counting import (
-    count_confusion,
-    count_ranking,
-)
+from vesselbench.predictions.counting import count_confusion, count_ranking
 from vesselbench.predictions.maps import Maps
 from vesselbench.registry import describe
 from vesselbench.scores.convention import Convention
@@ -33,10 +30,16 @@ class Measurement:
 class Truth:
     """One image's label and region under a convention, ready for any number of predictions."""
 
-    def __init__(self, label: Mask, fov: Mask, convention: Convention) -> None:
-        self._scale = convention.scale
-        self._label, self._fov = shrink(label, self._scale), shrink(fov, self._scale)
-        self._region = self._fov if convention.region == "fov" else None
+    def __init__(
+        self, label: Mask, fov: Mask, convention: Convention, ignored: Mask | None = None
+    ) -> None:
+        self.native_shape = fov.shape
+        self._scale, self._pooled = convention.scale, convention.aggregate == "pooled"
+        self.label, self.fov = shrink(label, self._scale), shrink(fov, self._scale)
+        self.region = self.fov if convention.region == "fov" else None
+        if ignored is not None:
+            labelled = ~shrink(ignored, self._scale)
+            self.region = labelled if self.region is None else self.region & labelled
 
     def measure(
         self,
@@ -50,27 +53,22 @@ class Truth:
         If it is `confined`, nothing outside the field of view is vessel, whatever the threshold.
         """
         wanted = {metric.takes for metric in metrics}
-        maps = Maps(
-            *(
-                None if plane is None else shrink(plane, self._scale)
-                for plane in (maps.scores, maps.mask)
-            )
-        )
+        maps = maps.changed(lambda plane: shrink(plane, self._scale))
         predicted = maps.decide(threshold)
         if confined:
-            predicted = predicted & self._fov
+            predicted = predicted & self.fov
 
-        confusion, ranking = count_confusion(self._label, predicted, self._region), None
+        confusion, ranking = count_confusion(self.label, predicted, self.region), None
         evidence: dict[type, object] = {Confusion: confusion}
         if Ranking in wanted and maps.scores is not None:
-            evidence[Ranking] = ranking = count_ranking(self._label, maps.scores, self._region)
+            evidence[Ranking] = ranking = count_ranking(self.label, maps.scores, self.region)
         if Masks in wanted:
-            region = np.ones_like(self._fov) if self._region is None else self._region
+            region = np.ones_like(self.fov) if self.region is None else self.region
             evidence[Masks] = Masks(
-                self._label & region, predicted & region, region, diameter(self._fov)
+                self.label & region, predicted & region, region, diameter(self.fov)
             )
         values = {m.name: evaluate(m, evidence[m.takes]) for m in metrics if m.takes in evidence}
-        return Measurement(values, confusion, ranking)
+        return Measurement(values, confusion, ranking if self._pooled else None)
 
 
 def shrink(plane: Array, scale: float) -> Array:

@@ -1,12 +1,13 @@
 """Results: as the Python API returns them, `--json` prints them and the store keeps them."""
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from vesselbench.errors import VesselbenchError
+from vesselbench.errors import VesselbenchError, bulleted, unknown_name
 from vesselbench.models.files import read_json, reading, write_json
+from vesselbench.scores.convention import Convention
 
 RESULT_FORMAT = 1
 
@@ -37,24 +38,24 @@ class FoldResult:
     """One model's part in a result.
 
     Attributes:
-        seed: The seed of its fit.
+        seed: The seed of its fit. Like `fit` and the times, it is None for maps made elsewhere.
         fit: Its folder's name under `fits/` in the store.
-        train: Its training images, as "dataset/ID".
+        train: Its training images, as "dataset/ID", as far as they are known.
         test: The IDs of its test images.
         threshold: The score from which a pixel is vessel, or None if it gave its own masks.
-        threshold_source: "training images" or "method".
+        threshold_source: "training images", "method" (its own masks), "given" or "default".
         fit_seconds: How long fitting took, whenever that was.
         predict_seconds: How long predicting the test images took.
     """
 
-    seed: int
-    fit: str
+    seed: int | None
+    fit: str | None
     train: list[str]
     test: list[str]
     threshold: float | None
     threshold_source: str
-    fit_seconds: float
-    predict_seconds: float
+    fit_seconds: float | None = None
+    predict_seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,14 @@ class Result(Scores):
             results with the same identity may be ranked together.
         data_state: "verified", "unverified" or "altered": the worst among its images.
         synthetic: Whether any of its images is synthetic.
+        second_observer: The other observer's scores, on those test images that have two labels.
+        subjects: The subject of each test image.
+        input_hashes: For each test image, a hash of its photo and field of view.
+        label_hashes: For each test image, a hash of the label that was the truth.
+        seeds: Each seed's own `metrics` and `per_image` scores.
+        folds: Every fold of every seed.
+        reading: How maps made elsewhere were read: their `encoding`, `invert` and `geometry`.
+            None for a run. The fields that follow are known for runs alone.
         budget: The budget that the settings began from.
         settings: Every setting's value.
         device: The kind of device.
@@ -83,10 +92,6 @@ class Result(Scores):
         tuned_on: The databases that the method's settings were chosen on.
         fit_seconds: The time that all folds took to fit, for one seed.
         predict_seconds: The time that they took to predict the test images, for one seed.
-        second_observer: The other observer's scores, on those test images that have two labels.
-        subjects: The subject of each test image.
-        seeds: Each seed's own `metrics` and `per_image` scores.
-        folds: Every fold of every seed.
         environments: The versions and hardware of the fits.
     """
 
@@ -103,18 +108,26 @@ class Result(Scores):
     identity: str
     data_state: str
     synthetic: bool
-    budget: str
-    settings: dict[str, Any]
-    device: str
-    source: str
-    tuned_on: list[str]
-    fit_seconds: float
-    predict_seconds: float
     second_observer: Scores | None
     subjects: dict[str, str]
+    input_hashes: dict[str, str]
+    label_hashes: dict[str, str]
     seeds: list[dict[str, Any]]
     folds: list[FoldResult]
-    environments: list[dict[str, Any]]
+    reading: dict[str, Any] | None = None
+    budget: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    device: str | None = None
+    source: str | None = None
+    tuned_on: list[str] = field(default_factory=list)
+    fit_seconds: float | None = None
+    predict_seconds: float | None = None
+    environments: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def convention(self) -> Convention:
+        """The region, aggregate, observer and scale together."""
+        return Convention(self.region, self.aggregate, self.observer, self.scale)
 
 
 def save_result(result: Result, out: Path) -> None:
@@ -137,3 +150,31 @@ def load_result(path: str | os.PathLike[str]) -> Result:
         if fields["second_observer"]:
             fields["second_observer"] = Scores(**fields["second_observer"])
         return Result(**fields)
+
+
+def find_result(name: str | os.PathLike[str], store: Path) -> Path:
+    """Return the file of a result, given by its path, its ID, or a start that only its ID has."""
+    if Path(name).is_file():
+        return Path(name)
+    stored = {path.stem: path for path in sorted((store / "results").glob("[!.]*.json"))}
+    if not stored:
+        raise VesselbenchError(
+            f"{name} is no file, and {store} holds no results. Give the --out of the `run` or "
+            "`score --name` as --store."
+        )
+    start = str(name).removesuffix(".json").casefold()
+    found = [id for id in stored if id.casefold().startswith(start)]
+    if not found:
+        raise unknown_name("result", str(name), stored)
+    if len(found) > 1:
+        lines = [_in_brief(load_result(stored[id])) for id in found]
+        raise VesselbenchError(f"{name!r} could be any of these results:\n{bulleted(lines)}")
+    return stored[found[0]]
+
+
+def _in_brief(result: Result) -> str:
+    how = f"budget {result.budget}, seeds {[each['seed'] for each in result.seeds]}"
+    return (
+        f"{result.id}: split {result.splits[result.dataset]}, {'maps' if result.reading else how}, "
+        f"{len(result.metrics)} metrics {result.convention.options()}"
+    ).strip()

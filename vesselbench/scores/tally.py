@@ -10,11 +10,7 @@ import numpy as np
 from vesselbench.contract.arrays import Array
 from vesselbench.contract.evidence import Confusion, Ranking
 from vesselbench.contract.metric import Metric
-from vesselbench.predictions.counting import (
-    RankingPool,
-    coarsen,
-    pool_rankings,
-)
+from vesselbench.predictions.counting import RankingPool, coarsen, pool_rankings
 from vesselbench.scores.measure import Measurement, evaluate
 from vesselbench.scores.result import Scores
 
@@ -82,7 +78,7 @@ def summarise(
     """Return the scores averaged over the seeds' tallies, and each seed's own aggregates."""
     images = list(tallies[0].values)
     people = [subjects[image] for image in images]
-    weights = _bootstrap_weights(people)
+    weights = bootstrap_weights(people)
     scores = Scores(len(images), {}, {}, {}, {}, {image: {} for image in images})
     each_tally: list[dict[str, float | None]] = [{} for _ in tallies]
     for metric in metrics:
@@ -107,7 +103,7 @@ def summarise(
     return scores, each_tally
 
 
-def _bootstrap_weights(subjects: Sequence[str]) -> Array:
+def bootstrap_weights(subjects: Sequence[str]) -> Array:
     """Return a row of ones, then how often each image is drawn when subjects are resampled."""
     people, owner = np.unique(subjects, return_inverse=True)
     random = np.random.default_rng(_BOOTSTRAP_SEED)

@@ -22,27 +22,18 @@ def render(results: Sequence[Result]) -> str:
     names = list(dict.fromkeys(name for result in results for name in result.metrics))
     names.sort(key=lambda name: name != "f1")
     blocks = [_table(group, names) for group in _grouped(results, lambda r: r.dataset).values()]
-    if results[0].protocol == "cross-db" and names:
+    if results[0].protocol == "cross-db" and names and not results[0].reading:
         by_method = _grouped(results, lambda r: r.method).values()
         blocks += [_matrix(group, names[0]) for group in by_method]
     return "\n\n".join(blocks)
 
 
-def describe_convention(result: Result) -> str:
-    """Return a result's convention in words."""
-    return ", ".join(
-        [
-            "inside the field of view" if result.region == "fov" else "whole image",
-            "mean over images" if result.aggregate == "mean" else "pooled over pixels",
-            f"against observer {result.observer}",
-            "native size" if result.scale == 1 else f"at scale {result.scale:g}",
-        ]
-    )
-
-
 def _table(results: Sequence[Result], names: Sequence[str]) -> str:
     first = results[0]
-    rows = [[r.method, "+".join(r.trained_on), _threshold(r), *_cells(r, names)] for r in results]
+    rows = [
+        [r.method, "+".join(r.trained_on) or _NONE, _threshold(r), *_cells(r, names)]
+        for r in results
+    ]
     observer = first.second_observer or Scores(0, {}, {}, {}, {}, {})
     rows.append([_observer_name(first), "", "", *_cells(observer, names)])
     spread = ["SD", "95% CI"] if names else []
@@ -50,8 +41,8 @@ def _table(results: Sequence[Result], names: Sequence[str]) -> str:
     title = (
         f"Tested on {first.dataset} (split {first.splits[first.dataset]}, {first.images} images)"
     )
-    notes = [*_threshold_notes(results), *_left_out_notes(results)]
-    return _block(title, _folded(header, rows, keys=2), results, notes)
+    notes = [*_threshold_notes(results), *_left_out_notes(results), *_reading_notes(first)]
+    return _block(title, folded(header, rows, keys=2), results, notes)
 
 
 def _matrix(results: Sequence[Result], name: str) -> str:
@@ -60,19 +51,19 @@ def _matrix(results: Sequence[Result], name: str) -> str:
     order = list(dict.fromkeys([*(source for source, _ in cells), *columns]))
     targets = [target for target in order if target in columns]
     rows = [
-        [source, *(_number(cells.get((source, target))) for target in targets)]
+        [source, *(number(cells.get((source, target))) for target in targets)]
         for source in dict.fromkeys(source for source, _ in cells)
     ]
     observers = [columns[target].second_observer for target in targets]
-    observed = (_number(scores.metrics.get(name) if scores else None) for scores in observers)
+    observed = (number(scores.metrics.get(name) if scores else None) for scores in observers)
     rows.append([_observer_name(results[0], counted=False), *observed])
     away = [value for (a, b), value in cells.items() if a != b and value is not None]
-    notes = [f"Off the diagonal: mean {_number(fmean(away))}."] if away else []
+    notes = [f"Off the diagonal: mean {number(fmean(away))}."] if away else []
     title = f"{results[0].method}: {name} across databases"
-    return _block(title, _folded(["trained on ↓  tested on →", *targets], rows, 1), results, notes)
+    return _block(title, folded(["trained on ↓  tested on →", *targets], rows, 1), results, notes)
 
 
-def _folded(header: Sequence[str], rows: Sequence[Sequence[str]], keys: int) -> str:
+def folded(header: Sequence[str], rows: Sequence[Sequence[str]], keys: int) -> str:
     """Lay a table out in as many parts as the terminal needs. Each repeats the key columns."""
     room = shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns
 
@@ -92,22 +83,25 @@ def _block(title: str, table: str, results: Sequence[Result], notes: Sequence[st
     first = results[0]
     seeds = ", ".join(str(each["seed"]) for each in first.seeds)
     seeds = f"mean of seeds {seeds}" if len(first.seeds) > 1 else f"seed {seeds}"
-    how = f"{first.protocol}, budget {first.budget}, {seeds}"
+    how = (
+        "scored from maps" if first.reading else f"{first.protocol}, budget {first.budget}, {seeds}"
+    )
     marks = " [SYNTHETIC]" if any(result.synthetic for result in results) else ""
-    convention = f"Convention: {describe_convention(first)}."
-    return "\n".join([f"{title}; {how}{marks}", table, convention, *notes, *_data_notes(results)])
+    convention = f"Convention: {first.convention}."
+    return "\n".join([f"{title}; {how}{marks}", table, convention, *notes, *data_notes(results)])
 
 
 def _cells(scores: Scores, names: Sequence[str]) -> list[str]:
-    values = [_number(scores.metrics.get(name)) for name in names]
+    values = [number(scores.metrics.get(name)) for name in names]
     if names:
         interval = scores.interval.get(names[0])
-        span = "–".join(_number(end, 3) for end in interval) if interval else _NONE
-        values[1:1] = [_number(scores.sd.get(names[0]), 3), span]
+        span = "–".join(number(end, 3) for end in interval) if interval else _NONE
+        values[1:1] = [number(scores.sd.get(names[0]), 3), span]
     return values
 
 
-def _number(value: float | None, digits: int = 4) -> str:
+def number(value: float | None, digits: int = 4) -> str:
+    """Return a score as tables show it."""
     return _NONE if value is None else f"{value:.{digits}f}"
 
 
@@ -122,8 +116,18 @@ def _threshold_notes(results: Sequence[Result]) -> list[str]:
     notes = {
         "training images": "Thresholds come from the training images.",
         "method": '"own" means that the method gave its own masks.',
+        "given": "The threshold was given.",
+        "default": "The threshold is the default, since none was given or came from training maps.",
     }
     return [note for source, note in notes.items() if source in sources]
+
+
+def _reading_notes(result: Result) -> list[str]:
+    if not result.reading:
+        return []
+    declared = [", inverted"] if result.reading["invert"] else []
+    declared += [f", geometry {result.reading['geometry']}"] if result.reading["geometry"] else []
+    return [f"Maps read with the encoding {result.reading['encoding']}{''.join(declared)}."]
 
 
 def _left_out_notes(results: Sequence[Result]) -> list[str]:
@@ -132,7 +136,8 @@ def _left_out_notes(results: Sequence[Result]) -> list[str]:
     return [f"Left out as undefined, of {results[0].images} images: {listed}."] if counts else []
 
 
-def _data_notes(results: Sequence[Result]) -> list[str]:
+def data_notes(results: Sequence[Result]) -> list[str]:
+    """Return what a reader must know of the images behind these results."""
     states = {result.data_state for result in results if not result.synthetic}
     notes = {
         "altered": "ALTERED DATA: a label differs from the makers', so this compares with nothing.",

@@ -197,7 +197,8 @@ def test_nothing_outside_the_field_of_view_is_vessel_even_at_threshold_zero(benc
 
 def test_the_default_metrics_and_all(bench):
     default, every = (set(bench.run(metric=names).results[0].metrics) for names in ([], "all"))
-    assert (len(default), every - default) == (11, {"area"})
+    assert (len(default), len(every)) == (11, 20)
+    assert {"area", "cldice"} <= every - default
 
 
 def test_per_image_work_is_shared_between_folds(bench):

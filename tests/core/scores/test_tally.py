@@ -22,7 +22,9 @@ def images(count, seed=0):
 def tally(pairs, pooled=False):
     tally = Tally(pooled)
     for number, (label, scores) in enumerate(pairs):
-        truth = Truth(label, np.ones_like(label), Convention())
+        truth = Truth(
+            label, np.ones_like(label), Convention(aggregate="pooled" if pooled else "mean")
+        )
         tally.add(str(number), truth.measure(Maps(scores, None), 1.0, METRICS))
     return tally
 

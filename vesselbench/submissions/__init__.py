@@ -1,0 +1,1 @@
+"""Predictions made elsewhere: pairing their files with images, and reading them rightly."""
