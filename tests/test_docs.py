@@ -50,10 +50,12 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_plugin_examples_work_together(bench, install):
-    install("manual", {f"example_{n}": source for n, source in enumerate(examples("plugins.md"))})
+    frangi, *others = examples("plugins.md")
+    assert frangi == (ROOT / "plugins/vesselbench_frangi/__init__.py").read_text("utf-8")
+    install("manual", {f"example_{n}": source for n, source in enumerate(others)})
     bench.toy.rename(bench.data / "Clinic")
     run = bench.run(
-        ["darkness", "two-layers"], dataset="clinic", budget="smoke", metric=["fpr", "sp"]
+        ["frangi", "two-layers"], dataset="clinic", budget="smoke", metric=["fpr", "sp"]
     )
     assert len(run.results) == 2
     for result in run.results:
@@ -62,5 +64,7 @@ def test_the_plugin_examples_work_together(bench, install):
 
 def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    exec(examples("python.md")[0], {})
-    assert "second observer" in capsys.readouterr().out
+    exec("".join(examples("python.md")), {})
+    printed = capsys.readouterr().out
+    assert "second observer" in printed
+    assert "unet - chance" in printed

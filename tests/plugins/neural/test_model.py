@@ -137,3 +137,19 @@ def test_no_tensor_of_a_network_stays_behind_on_the_cpu(examples, method):
         torch.empty(2, channels, architecture.patch, architecture.patch, device="meta")
     ).sum().backward()
     assert {p.grad.device.type for p in network.parameters()} == {"meta"}
+
+
+def test_labels_under_ignored_pixels_change_nothing(examples):
+    example = examples[0]
+    ignored = np.zeros_like(example.label)
+    ignored[:, :140] = True
+    variants = [
+        replace(example, ignored=ignored),
+        replace(example, ignored=ignored, label=example.label ^ ignored),
+        example,
+    ]
+    kept, flipped, whole = (
+        TINY.fit([each], context(TINY, steps=5)).predict(example.fundus) for each in variants
+    )
+    assert np.array_equal(kept, flipped)
+    assert not np.array_equal(kept, whole)
