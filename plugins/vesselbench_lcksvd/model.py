@@ -18,6 +18,8 @@ from vesselbench_lcksvd.settings import FEATURES
 
 # DRIVE and STARE stay as they are, and HRF becomes the paper's 876×584.
 _LARGEST_DIAMETER = 850
+# A quarter of a shrunk pixel. At a half, the thinnest vessels would drop out of the labels.
+_LEAST_COVER = 64
 _FILE = "dictionary.safetensors"
 _FORMAT = 1
 
@@ -72,10 +74,10 @@ def fit_model(examples: Sequence[Example], context: Context) -> DictionaryModel:
     random = np.random.default_rng(context.seed)
     coder = learn_coder(images, settings, random, lambda n: context.progress(count + n, steps))
     model = DictionaryModel(coder, 0, context)
-    scores = np.concatenate([model.vessel_map(i.features, i.fov)[i.fov] for i in images])
-    labels = np.concatenate([image.label[image.fov] for image in images])
+    maps = [(model.vessel_map(i.features, i.fov), i.label, i.fov) for i in images]
+    threshold = best_threshold(maps, settings["threshold"])
     context.progress(steps, steps)
-    return replace(model, threshold=best_threshold(scores, labels, settings["threshold"]))
+    return replace(model, threshold=threshold)
 
 
 def _working_features(fundus: Fundus, context: Context) -> tuple[Fundus, Array]:
@@ -87,7 +89,7 @@ def _working_features(fundus: Fundus, context: Context) -> tuple[Fundus, Array]:
 
 def _training_image(example: Example, context: Context) -> TrainingImage:
     working, features = _working_features(example.fundus, context)
-    label = resize(example.label * np.uint8(255), working.fov.shape) >= 128
+    label = resize(example.label * np.uint8(255), working.fov.shape) >= _LEAST_COVER
     ignored = np.zeros_like(label)
     if example.ignored is not None:
         ignored = resize(example.ignored * np.uint8(255), label.shape) > 0
