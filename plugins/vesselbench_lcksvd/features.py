@@ -35,7 +35,7 @@ def feature_maps(fundus: Fundus) -> Array:
 def gamma_corrected(rgb: Photo) -> Array:
     """Return the photo with HSV's V raised to a power. Hue and saturation stay as they are."""
     hsv = cv2.cvtColor(rgb / np.float32(255), cv2.COLOR_RGB2HSV)
-    hsv[..., 2] **= _GAMMA
+    hsv[..., 2] = np.power(hsv[..., 2], _GAMMA)
     return cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB) * 255
 
 

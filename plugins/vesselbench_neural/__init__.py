@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vesselbench import Array, Context, Example, Fundus, Method, Model, Setting, Settings
-from vesselbench_neural.settings import training_settings
+from vesselbench_neural.settings import PRECISION, training_settings
 
 if TYPE_CHECKING:
     from torch import nn
 
-__all__ = ["Architecture", "neural_method", "standardise"]
+__all__ = ["PRECISION", "Architecture", "accelerators", "neural_method", "standardise"]
 
 
 def standardise(fundus: Fundus) -> Array:
@@ -74,16 +74,17 @@ def neural_method(
         fit=architecture.fit,
         load=architecture.load,
         settings=tuple(by_name.values()),
-        accelerators=_accelerators,
+        accelerators=accelerators,
         tuned_on=tuned_on,
         citation=citation,
     )
 
 
-def _accelerators() -> dict[str, str]:
-    from vesselbench_neural.devices import accelerators
+def accelerators() -> dict[str, str]:
+    """Return the GPUs that torch can use, as a `Method` offers them."""
+    from vesselbench_neural import devices
 
-    return accelerators()
+    return devices.accelerators()
 
 
 # Older releases of torch lack some gradients on MPS, and read this when they are imported.

@@ -46,6 +46,10 @@ class Engine:
         """Channels last, which oneDNN's and cuDNN's convolutions take without a copy."""
         return torch.contiguous_format if self.device == "mps" else torch.channels_last
 
+    def scaler(self) -> torch.GradScaler:
+        """Return a scaler of the loss, which only fp16 needs."""
+        return torch.GradScaler(self.device, enabled=self.dtype == torch.float16)
+
     def place(self, network: nn.Module) -> None:
         """Move a network to this device and layout."""
         network.to(device=self.device, memory_format=self.layout)  # type: ignore[call-overload]

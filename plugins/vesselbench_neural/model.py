@@ -6,20 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors import safe_open
-from safetensors.torch import save_file
 from torch import nn
 
-from vesselbench import Array, Context, Example, Fundus, Mask, resize
+from vesselbench import Array, Context, Example, Fundus, Mask, in_threads, resize
 from vesselbench_neural import Architecture
 from vesselbench_neural.devices import Engine
 from vesselbench_neural.sampling import PatchBank
 from vesselbench_neural.scaling import to_diameter, working_diameter
 from vesselbench_neural.tiling import predict_tiled
 from vesselbench_neural.training import train
-
-_WEIGHTS = "weights.safetensors"
-_FORMAT = 1
+from vesselbench_neural.weights import load_weights, save_weights
 
 
 @dataclass(frozen=True)
@@ -49,13 +45,8 @@ class NeuralModel:
         return np.clip(native, 0, 1, out=native)
 
     def save(self, folder: Path) -> None:
-        """Write the weights and the diameter, in a form that any device can read."""
-        weights = {
-            name: tensor.to("cpu", memory_format=torch.contiguous_format, copy=True)
-            for name, tensor in self.network.state_dict().items()
-        }
-        metadata = {"version": str(_FORMAT), "diameter": str(self.diameter)}
-        save_file(weights, folder / _WEIGHTS, metadata)
+        """Write the weights and the diameter."""
+        save_weights(self.network, folder, diameter=self.diameter)
 
 
 def fit_model(
@@ -70,10 +61,9 @@ def fit_model(
 
 def load_model(architecture: Architecture, folder: Path, context: Context) -> NeuralModel:
     """Read what `NeuralModel.save` wrote."""
-    with safe_open(folder / _WEIGHTS, framework="pt") as file:
-        model = untrained_model(architecture, int(file.metadata()["diameter"]), context)
-        names = file.keys()
-        model.network.load_state_dict({name: file.get_tensor(name) for name in names})
+    weights, facts = load_weights(folder)
+    model = untrained_model(architecture, int(facts["diameter"]), context)
+    model.network.load_state_dict(weights)
     return model
 
 
@@ -85,7 +75,7 @@ def untrained_model(architecture: Architecture, diameter: int, context: Context)
     return NeuralModel(architecture, network, engine, diameter, context.settings["stride"])
 
 
-def patch_bank(model: NeuralModel, examples: Sequence[Example]) -> PatchBank:
+def patch_bank(model: NeuralModel, examples: Sequence[Example], reach: float = 1) -> PatchBank:
     """Prepare the examples as this model takes them. Shrunk labels become shares of a pixel."""
 
     def prepared(example: Example) -> tuple[Array, Array, Mask]:
@@ -95,4 +85,5 @@ def patch_bank(model: NeuralModel, examples: Sequence[Example]) -> PatchBank:
             label[resize(example.ignored * np.uint8(255), label.shape) > 0] = -1
         return model.architecture.prepare(working), label, working.fov
 
-    return PatchBank(map(prepared, examples), model.architecture.patch, model.engine.device)
+    images = in_threads(lambda index: prepared(examples[index]), range(len(examples)))
+    return PatchBank(images, model.architecture.patch, model.engine.device, reach)

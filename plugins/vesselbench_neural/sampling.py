@@ -1,5 +1,6 @@
 """Cutting random patches out of training images that stay on the device."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
@@ -21,19 +22,24 @@ class PatchBank:
     """
 
     def __init__(
-        self, images: Iterable[tuple[Array, Array, Mask]], patch: int, device: str
+        self, images: Iterable[tuple[Array, Array, Mask]], patch: int, device: str, reach: float = 1
     ) -> None:
-        """Take each image as its H×W×C input, H×W label from 0 to 1, and H×W field of view."""
+        """Take each image as its H×W×C input, H×W label from 0 to 1, and H×W field of view.
+
+        `reach` is how far a warped patch may extend, as a multiple of a plain one.
+        """
         self.patch = patch
+        spare = math.ceil((reach - 1) * (patch // 2 + 1))
         tables, runs, shares = [], [], []
         first_row = 0
         for planes, label, fov in images:
-            margins = [(patch // 2, patch // 2)] * 2 + [(0, 0)]
+            margins = [(patch // 2 + spare,) * 2] * 2 + [(0, 0)]
             padded = np.pad(np.dstack([planes, label]).astype(np.float16), margins, "reflect")
             width = padded.shape[1]
             # The field of view as runs along its rows, which is far smaller than its pixels.
             ys, xs = np.nonzero(np.diff(fov, axis=1, prepend=False, append=False))
-            starts, lengths = first_row + ys[::2] * width + xs[::2], xs[1::2] - xs[::2]
+            starts = first_row + (ys[::2] + spare) * width + xs[::2] + spare
+            lengths = xs[1::2] - xs[::2]
             runs.append(np.stack([starts, lengths, np.full_like(starts, width)], axis=1))
             shares.append(lengths / lengths.sum())
             tables.append(torch.from_numpy(padded).flatten(0, 1))
@@ -58,10 +64,33 @@ class PatchBank:
         """Return the N×C×P×P inputs and N×1×P×P labels at these places."""
         corner, down, across = places.T[:, :, None, None]
         rows = (corner + down * self._steps[:, None]) + across * self._steps
-        columns = self._table.shape[1]
-        pixels = self._table.index_select(0, rows.flatten()).view(*rows.shape, columns)
-        patches = pixels.permute(0, 3, 1, 2).float()
-        return patches[:, :-1], patches[:, -1:]
+        return _inputs_and_labels(self._pixels(rows))
+
+    def warp(self, places: Tensor, matrices: Tensor) -> tuple[Tensor, Tensor]:
+        """Return what `cut` does, but sampled bilinearly through N×2×2 maps about each centre.
+
+        An identity matrix gives the plain patch exactly. Labels that touch a negative one, which
+        nobody labelled, become negative too.
+        """
+        corner, down, across = places.T[:, :, None, None]
+        middle = self.patch // 2
+        offsets = matrices[..., None] * (self._steps - middle)
+        spots = offsets[:, :, 0, :, None] + offsets[:, :, 1, None, :] + middle
+        whole = spots.floor()
+        (y, x), (low, right) = whole.long().unbind(1), (spots - whole)[..., None].unbind(1)
+        rows = corner + y * down + x * across
+        a, b, c, d = (self._pixels(rows + step) for step in (0, across, down, down + across))
+        inputs, labels = _inputs_and_labels(a.lerp(b, right).lerp(c.lerp(d, right), low))
+        lowest = a[..., -1].minimum(b[..., -1]).minimum(c[..., -1]).minimum(d[..., -1])
+        return inputs, labels.masked_fill(lowest[:, None] < 0, -1)
+
+    def _pixels(self, rows: Tensor) -> Tensor:
+        return self._table.index_select(0, rows.flatten()).view(*rows.shape, -1).float()
+
+
+def _inputs_and_labels(pixels: Tensor) -> tuple[Tensor, Tensor]:
+    patches = pixels.permute(0, 3, 1, 2)
+    return patches[:, :-1], patches[:, -1:]
 
 
 def training_places(

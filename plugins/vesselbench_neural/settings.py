@@ -2,12 +2,16 @@
 
 from vesselbench import Setting
 
+PRECISION = Setting(
+    "precision", "mixed", "mixed uses 16 bits where the device has them", choices=("mixed", "fp32")
+)
+
 
 def training_settings(patch: int) -> tuple[Setting, ...]:
     """Return the shared settings for a network that takes patches of this side."""
     steps = 150_000 * 30 // 64
     return (
-        Setting("steps", 1600, "Optimiser steps", smoke=60, full=steps, minimum=1, maximum=1e8),
+        Setting("steps", 1400, "Optimiser steps", smoke=60, full=steps, minimum=1, maximum=1e8),
         Setting("batch", 64, "Patches a step", smoke=8, minimum=2, maximum=4096),
         Setting("learning_rate", 3e-3, "Adam's highest learning rate", minimum=0),
         Setting("weight_decay", 1e-5, "Adam's L2 penalty", minimum=0),
@@ -45,10 +49,5 @@ def training_settings(patch: int) -> tuple[Setting, ...]:
             minimum=32,
             maximum=10_000,
         ),
-        Setting(
-            "precision",
-            "mixed",
-            "mixed uses 16 bits where the device has them",
-            choices=("mixed", "fp32"),
-        ),
+        PRECISION,
     )

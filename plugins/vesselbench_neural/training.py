@@ -2,13 +2,13 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vesselbench import Context, VesselbenchError
+from vesselbench import Context, Settings, VesselbenchError
 from vesselbench_neural.devices import Engine
 from vesselbench_neural.sampling import PatchBank, training_places
 
@@ -33,21 +33,50 @@ def one_cycle(step: int, steps: int) -> float:
     return (1 + math.cos(math.pi * (step + 1 - rise) / (steps + 1 - rise))) / 2
 
 
-def train(network: nn.Module, bank: PatchBank, engine: Engine, context: Context) -> None:
-    """Train a network in place with Adam, as the context's settings say."""
+def adam(parameters: Iterable[Tensor], settings: Settings) -> torch.optim.Optimizer:
+    """Return Adam with the settings' rate and penalty."""
+    rate, penalty = settings["learning_rate"], settings["weight_decay"]
+    return torch.optim.Adam(parameters, lr=rate, weight_decay=penalty, fused=True)
+
+
+def descend(
+    loss: Tensor, optimisers: Sequence[torch.optim.Optimizer], scaler: torch.GradScaler
+) -> None:
+    """Take one step of each optimiser down a loss."""
+    torch.autograd.backward(scaler.scale(loss))
+    for optimiser in optimisers:
+        scaler.step(optimiser)
+        optimiser.zero_grad()
+    scaler.update()
+
+
+def require_finite(loss: Tensor) -> None:
+    """Stop a fit that has diverged. Reading the loss makes a GPU wait, so call this seldom."""
+    if not loss.isfinite():
+        raise VesselbenchError("Training diverged. Lower the rate: --set learning_rate=...")
+
+
+def train(
+    network: nn.Module,
+    bank: PatchBank,
+    engine: Engine,
+    context: Context,
+    augmented: Callable[[Tensor], tuple[Tensor, Tensor]] | None = None,
+    optimisers: Sequence[torch.optim.Optimizer] = (),
+) -> None:
+    """Train a network in place, as the context's settings say.
+
+    `augmented` stands in for `bank.cut` on training patches, and `optimisers` for Adam.
+    """
     settings, steps = context.settings, context.settings["steps"]
     random = np.random.default_rng(context.seed)
     batches = training_places(bank, settings, random)
-    optimiser = torch.optim.Adam(
-        network.parameters(),
-        lr=settings["learning_rate"],
-        weight_decay=settings["weight_decay"],
-        fused=True,
-    )
-    scaler = torch.GradScaler(engine.device, enabled=engine.dtype == torch.float16)
+    optimisers = optimisers or [adam(network.parameters(), settings)]
+    peaks = [(group, group["lr"]) for each in optimisers for group in each.param_groups]
+    scaler = engine.scaler()
 
     def loss_at(places: Tensor) -> Tensor:
-        inputs, labels = bank.cut(places)
+        inputs, labels = (augmented if augmented and network.training else bank.cut)(places)
         return vessel_loss(engine.logits(network, inputs), labels)
 
     best = None
@@ -60,16 +89,13 @@ def train(network: nn.Module, bank: PatchBank, engine: Engine, context: Context)
     network.train()
     for step, places in enumerate(batches):
         if settings["schedule"] == "one-cycle":
-            optimiser.param_groups[0]["lr"] = settings["learning_rate"] * one_cycle(step, steps)
+            for group, peak in peaks:
+                group["lr"] = peak * one_cycle(step, steps)
         loss = loss_at(places)
-        torch.autograd.backward(scaler.scale(loss))
-        scaler.step(optimiser)
-        scaler.update()
-        optimiser.zero_grad()
+        descend(loss, optimisers, scaler)
         done = step + 1
-        # Reading the loss makes a GPU wait, so it is done seldom.
-        if (done % _STEPS_A_CHECK == 0 or done == steps) and not loss.isfinite():
-            raise VesselbenchError("Training diverged. Lower the rate: --set learning_rate=...")
+        if done % _STEPS_A_CHECK == 0 or done == steps:
+            require_finite(loss)
         if best and (done % epoch == 0 or done == steps):
             best.consider()
         context.progress(done, steps)

@@ -60,3 +60,32 @@ def test_a_pool_is_gone_through_once_an_epoch_in_a_new_order():
     assert len(batches) == 12
     assert first != second
     assert sorted(first) == sorted(second)
+
+
+@pytest.mark.parametrize("flips", [False, True])
+def test_a_warp_by_the_identity_is_the_plain_patch(flips):
+    bank = PatchBank(IMAGES, PATCH, "cpu", reach=2)
+    places = bank.draw(300, flips, np.random.default_rng(0))
+    plain = BANK.cut(BANK.draw(300, flips, np.random.default_rng(0)))
+    assert all(map(torch.equal, bank.warp(places, torch.eye(2).expand(300, 2, 2)), plain))
+
+
+def test_a_warp_samples_where_its_matrix_says():
+    planes, label, fov = image(40, 31, 1)
+    centre = np.zeros_like(fov)
+    centre[20, 15] = True
+    bank = PatchBank([(planes, label, centre)], PATCH, "cpu", reach=2)
+    matrix = torch.tensor([[0.9, -1.1], [0.4, 1.3]])
+    inputs, _ = bank.warp(bank.draw(1, False, np.random.default_rng(0)), matrix[None])
+    expected = np.einsum("ij,jyx->iyx", matrix, np.indices((PATCH, PATCH)) - PATCH // 2)
+    assert inputs[0, :2].numpy() == pytest.approx(np.add(expected, [[[20]], [[15]]]), abs=1e-4)
+
+
+def test_a_warp_never_blends_an_unlabelled_pixel_into_a_label():
+    planes, _, fov = image(40, 31, 1)
+    label = np.ones(fov.shape)
+    label[::5] = -1
+    bank = PatchBank([(planes, label, fov)], PATCH, "cpu", reach=2)
+    places = bank.draw(50, True, np.random.default_rng(0))
+    _, labels = bank.warp(places, 0.7 * torch.eye(2).expand(50, 2, 2))
+    assert labels.round(decimals=4).unique().tolist() == [-1, 1]
