@@ -58,6 +58,7 @@ def pair(
     test: Sequence[str],
     train: Sequence[str],
     pairs: Path | None,
+    pattern: str | None = None,
 ) -> Pairing:
     """Pair names with the test images, which all need one, and the training images."""
     names = Names(database.cases, set(test))
@@ -82,7 +83,13 @@ def pair(
     by_id = defaultdict(list)
     for file, match in matches.items():
         by_id[match.id].append(file)
-    used = {id: by_id[id] for id in (*test, *train) if id in by_id}
+    # "*.png" fits 01.prob.png too, but of the two it names 01.png.
+    named = {file for file, match in matches.items() if match.pattern == pattern}
+    used = {
+        id: [file for file in by_id[id] if file in named] or by_id[id]
+        for id in (*test, *train)
+        if id in by_id
+    }
     if repeated := {id: found for id, found in used.items() if len(found) > 1}:
         raise _several(repeated, matches, by_pattern=not pairs)
     faults = _missing(database, test, by_id)

@@ -37,7 +37,7 @@ def open_source(
     """Pair the files of a folder, or the keys of a mapping, with images. No map is read yet."""
     if isinstance(predictions, str | os.PathLike):
         folder = Path(predictions).expanduser()
-        pairing = pair(list_maps(folder, pattern), database, test, train, pairs)
+        pairing = pair(list_maps(folder, pattern), database, test, train, pairs, pattern)
         return Source(pairing, lambda name: read_planes(folder / name))
     if not isinstance(predictions, Mapping) or not predictions:
         raise VesselbenchError(
