@@ -4,7 +4,7 @@ The maps are made from the database's own labels, blurred and noisy, so that the
 as a network's do. Every score is checked against the peer's. Ours is timed with an empty cache of
 masks and then with a full one.
 
-Usage: python benchmarks/scoring.py [--dataset NAME] [--kind 8-bit|float32|structure]
+Usage: python benchmarks/scoring.py [--dataset NAME] [--split NAME] [--kind KIND]
 """
 
 import json
@@ -25,6 +25,7 @@ from tabulate import tabulate
 from vesselbench import Case
 from vesselbench.cases.database import data_root, open_databases
 from vesselbench.cases.images import read_mask
+from vesselbench.folds.splits import named_splits
 from vesselbench.registry import load_registry
 
 PEERS = {
@@ -71,13 +72,14 @@ def timed(command: Sequence[str], cache: Path) -> tuple[float, float, str]:
 
 @click.command(help=__doc__)
 @click.option("--dataset", default="hrf", help="One with masks of its own: hrf or drive.")
+@click.option("--split", default="default")
 @click.option("--kind", type=click.Choice(list(PEERS)), default="8-bit")
 @click.option("--data", help="By default VESSELBENCH_DATA.")
-def main(dataset: str, kind: str, data: str | None) -> None:
+def main(dataset: str, split: str, kind: str, data: str | None) -> None:
     """Print each one's time and memory."""
     root = data_root(data)
     (database,) = open_databases(load_registry().datasets, [dataset], root)
-    cases = [database.cases[id] for id in database.splits["default"].test]
+    cases = [database.cases[id] for id in named_splits(database)[split].test]
     with TemporaryDirectory() as temporary:
         folder, cache, listing = (Path(temporary, name) for name in ("maps", "cache", "files"))
         folder.mkdir()
@@ -86,7 +88,7 @@ def main(dataset: str, kind: str, data: str | None) -> None:
         listing.write_text(json.dumps(files, default=str))
 
         ours = [sys.executable, "-m", "vesselbench", "score", str(folder), "--json"]
-        ours += ["--dataset", dataset, "--data", str(root)]
+        ours += ["--dataset", dataset, "--split", split, "--data", str(root)]
         ours += [f"--metric={name}" for name in STRUCTURE if kind == "structure"]
         rows = {"ours, first time": timed(ours, cache)}
         script = [sys.executable, str(Path(__file__).with_name("scoring_peers.py"))]

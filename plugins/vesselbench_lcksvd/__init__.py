@@ -57,6 +57,8 @@ def vesselbench_methods() -> list[Method]:
             "K-SVD on one feature map, the predecessor of lcksvd",
             "Yang et al. 2018, Applied Optics 57, 7287",
             features="hessian",
+            alpha=0.003,
             beta=0.0,
+            sparsity=30,
         ),
     ]

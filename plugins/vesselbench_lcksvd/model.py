@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from vesselbench import Array, Context, Example, Fundus, Prediction, in_threads, resize
 from vesselbench_lcksvd.blocks import map_blocks
@@ -50,7 +50,7 @@ class DictionaryModel:
             "label_rows": np.ascontiguousarray(self.coder.label_rows),
             "threshold": np.array([self.threshold]),
         }
-        save_file(arrays, folder / _FILE, {"version": str(_FORMAT)})
+        (folder / _FILE).write_bytes(save(arrays, {"version": str(_FORMAT)}))
 
 
 def load_model(folder: Path, context: Context) -> DictionaryModel:
