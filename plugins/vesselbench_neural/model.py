@@ -1,6 +1,6 @@
 """A trained network as a model: fitting, predicting, saving and loading."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,15 +75,24 @@ def untrained_model(architecture: Architecture, diameter: int, context: Context)
     return NeuralModel(architecture, network, engine, diameter, context.settings["stride"])
 
 
-def patch_bank(model: NeuralModel, examples: Sequence[Example], reach: float = 1) -> PatchBank:
-    """Prepare the examples as this model takes them. Shrunk labels become shares of a pixel."""
+def patch_bank(model: NeuralModel, examples: Sequence[Example]) -> PatchBank:
+    """Return the examples as this model takes them."""
+    images = prepared_images(examples, lambda _: model.diameter, model.architecture.prepare)
+    return PatchBank(images, model.architecture.patch, model.engine.device)
+
+
+def prepared_images(
+    examples: Sequence[Example],
+    diameter: Callable[[Fundus], int],
+    prepare: Callable[[Fundus], Array],
+) -> Iterator[tuple[Array, Array, Mask]]:
+    """Yield what a `PatchBank` takes. Shrunk labels become shares of a pixel."""
 
     def prepared(example: Example) -> tuple[Array, Array, Mask]:
-        working = to_diameter(example.fundus, model.diameter)
+        working = to_diameter(example.fundus, diameter(example.fundus))
         label = resize(example.label * np.uint8(255), working.fov.shape) / np.float32(255)
         if example.ignored is not None:
             label[resize(example.ignored * np.uint8(255), label.shape) > 0] = -1
-        return model.architecture.prepare(working), label, working.fov
+        return prepare(working), label, working.fov
 
-    images = in_threads(lambda index: prepared(examples[index]), range(len(examples)))
-    return PatchBank(images, model.architecture.patch, model.engine.device, reach)
+    return in_threads(lambda index: prepared(examples[index]), range(len(examples)))

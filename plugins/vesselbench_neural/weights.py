@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 _FILE = "weights.safetensors"
@@ -18,7 +18,7 @@ def save_weights(network: nn.Module, folder: Path, **facts: float) -> None:
         for name, tensor in network.state_dict().items()
     }
     metadata = {name: str(value) for name, value in {"version": _FORMAT, **facts}.items()}
-    save_file(weights, folder / _FILE, metadata)
+    (folder / _FILE).write_bytes(save(weights, metadata))  # save_file lets only its owner read
 
 
 def load_weights(folder: Path) -> tuple[dict[str, Tensor], dict[str, float]]:

@@ -1,0 +1,77 @@
+"""Making training patches look as other cameras and sicker eyes would show them."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import avg_pool2d, interpolate
+
+from vesselbench_neural.sampling import PatchBank
+
+
+@dataclass(frozen=True)
+class Augmenter:
+    """Cuts a batch of patches, and changes a `share` of them, zooming by up to `zoom` each way."""
+
+    bank: PatchBank
+    share: float
+    zoom: float
+
+    def __call__(self, places: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the inputs and labels. The unchanged patches stay as sharp as test photos are."""
+        count = round(self.share * len(places))
+        if not count:
+            return self.bank.cut(places)
+        inputs, labels = self.bank.warp(places[:count], _turns(count, self.zoom, places.device))
+        changed = _through_a_camera(inputs + _blemishes(inputs, labels)), labels
+        plain = self.bank.cut(places[count:])
+        return torch.cat([changed[0], plain[0]]), torch.cat([changed[1], plain[1]])
+
+
+def _turns(count: int, zoom: float, device: torch.device) -> Tensor:
+    angle, size = torch.rand(2, count, device=device)
+    step = zoom ** (2 * size - 1)
+    cos, sin = step * (math.tau * angle).cos(), step * (math.tau * angle).sin()
+    return torch.stack([cos, -sin, sin, cos], dim=1).view(count, 2, 2)
+
+
+def _blemishes(inputs: Tensor, labels: Tensor) -> Tensor:
+    """Return lesions, mottled ground, a reflex in thick vessels and a dark rim."""
+    count, _, side, _ = inputs.shape
+    fine, coarse = (
+        interpolate(inputs.new_empty(count, 1, n, n).normal_(), (side, side), mode="bicubic")
+        for n in (side // 4, side // 10)
+    )
+    field = coarse + 0.6 * fine
+    exudates = (field - _between(inputs, 0.8, 2.5)).clamp(0, 0.6) * _sometimes(inputs, 0.25, 7)
+    bleeding = (-field - _between(inputs, 1.2, 2.5)).clamp(0, 0.8) * _sometimes(inputs, 0.25, 4)
+    reflex = (_blurred(_blurred(_blurred(labels))) - 0.8).relu() * _sometimes(inputs, 0.4, 18)
+    mottling = field * _sometimes(inputs, 0.4, 0.5)
+    colour = torch.cat([_between(inputs, 0.1, 0.7), _between(inputs, 1, 1)], dim=1)
+    near_edge = avg_pool2d((labels < 0).float(), 13, stride=1, padding=6) * (inputs != 0)
+    rim = near_edge * _sometimes(inputs, 0.7, 30)
+    return (exudates - bleeding + reflex + mottling) * colour - rim
+
+
+def _through_a_camera(inputs: Tensor) -> Tensor:
+    """Change the colours, towards grey too, the contrast, the focus and the noise."""
+    greyer = inputs.lerp(inputs[:, 1:2], _sometimes(inputs, 0.3, 1.5).clamp(max=1))
+    gains = (_between(inputs, -0.5, 0.4) + 0.25 * torch.randn_like(inputs[..., :1, :1])).exp()
+    soft = greyer.lerp(_blurred(greyer), _sometimes(inputs, 0.4, 1))
+    grain = torch.rand_like(inputs) - 0.5
+    return soft * gains + grain * _sometimes(inputs, 0.5, 1.2)
+
+
+def _blurred(planes: Tensor) -> Tensor:
+    return avg_pool2d(planes, 3, stride=1, padding=1, count_include_pad=False)
+
+
+def _between(patches: Tensor, low: float, high: float) -> Tensor:
+    """Return a random number for each patch."""
+    return patches.new_empty(len(patches), 1, 1, 1).uniform_(low, high)
+
+
+def _sometimes(patches: Tensor, chance: float, most: float) -> Tensor:
+    """Return for each patch 0 or, by this chance, a number up to `most`."""
+    return _between(patches, most - most / chance, most).relu()

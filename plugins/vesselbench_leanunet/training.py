@@ -1,0 +1,64 @@
+"""Fitting the network, at the scale that the training labels call for."""
+
+import math
+from collections.abc import Sequence
+from statistics import median_low
+
+import numpy as np
+import torch
+
+from vesselbench import Context, Example, Settings, in_threads
+from vesselbench_leanunet.adaptation import Experience, camera, diameter_for
+from vesselbench_leanunet.augmentation import Augmenter
+from vesselbench_leanunet.calibre import calibre
+from vesselbench_leanunet.contrast import local_contrast
+from vesselbench_leanunet.model import LeanModel
+from vesselbench_leanunet.muon import Muon
+from vesselbench_leanunet.network import LeanUNet
+from vesselbench_leanunet.settings import PATCH
+from vesselbench_neural.model import prepared_images
+from vesselbench_neural.sampling import PatchBank
+from vesselbench_neural.training import adam, train
+
+
+def fit_model(examples: Sequence[Example], context: Context) -> LeanModel:
+    """Train on patches, with each camera's images at their own working diameter."""
+    settings = context.settings
+    known = _experience(examples, settings["calibre"])
+    model = LeanModel.untrained(known, context)
+    images = prepared_images(examples, lambda each: known.diameters[camera(each)], local_contrast)
+    # The surround is left out of the loss, like the pixels that nobody labelled.
+    images = ((planes, label * fov - ~fov, fov) for planes, label, fov in images)
+    bank = PatchBank(images, PATCH, context.device, reach=settings["zoom"] * math.sqrt(2))
+    augmenter = Augmenter(bank, settings["augment"], settings["zoom"])
+    train(
+        model.network, bank, model.engine, context, augmenter, _optimisers(model.network, settings)
+    )
+    return model
+
+
+def _experience(examples: Sequence[Example], width: float) -> Experience:
+    def measure(index: int) -> tuple[str, float, int, float]:
+        example = examples[index]
+        fundus = example.fundus
+        share = np.count_nonzero(example.label & fundus.fov) / np.count_nonzero(fundus.fov)
+        found = calibre(example.label, fundus.fov)
+        return camera(fundus), found, fundus.fov_diameter, share
+
+    cameras, calibres, natives, shares = map(
+        np.array, zip(*in_threads(measure, range(len(examples))), strict=True)
+    )
+    diameters = {
+        name: diameter_for(width, *(median_low(x[cameras == name]) for x in (calibres, natives)))
+        for name in cameras.tolist()
+    }
+    widths = calibres * [diameters[name] for name in cameras]
+    return Experience(diameters, float(np.median(widths)), float(shares.mean()))
+
+
+def _optimisers(network: LeanUNet, settings: Settings) -> list[torch.optim.Optimizer]:
+    """Return Muon for the hidden weights, and Adam for the biases and the first and last layers."""
+    outer = {network.stem.weight, network.head.weight}
+    hidden = [each for each in network.parameters() if each.ndim > 1 and each not in outer]
+    rest = [each for each in network.parameters() if each.ndim == 1 or each in outer]
+    return [Muon(hidden, settings["muon_rate"], settings["muon_decay"]), adam(rest, settings)]
