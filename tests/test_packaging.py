@@ -18,6 +18,7 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
         wheel.extractall(site)
     assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == PACKAGES
     assert len(list(site.glob("*/checksums.csv"))) == 5
+    assert (site / "vesselbench/models/shipped/model/weights.safetensors").exists()
 
     # -S leaves out the editable install's .pth file, and so the checkout.
     libraries = [path for path in sys.path if path.endswith("-packages")]

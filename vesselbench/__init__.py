@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from vesselbench.api.exporting import export
     from vesselbench.api.rescoring import score
     from vesselbench.api.running import demo, run
+    from vesselbench.api.segmenting import Segmentation, segment
 
 __all__ = [
     "Array",
@@ -54,6 +55,7 @@ __all__ = [
     "Result",
     "Run",
     "Scores",
+    "Segmentation",
     "Setting",
     "Settings",
     "Split",
@@ -69,18 +71,21 @@ __all__ = [
     "resize",
     "run",
     "score",
+    "segment",
 ]
 
 
 _LAZY = {
     "Audit": "auditing",
     "Comparison": "comparing",
+    "Segmentation": "segmenting",
     "audit": "auditing",
     "compare": "comparing",
     "demo": "running",
     "export": "exporting",
     "run": "running",
     "score": "rescoring",
+    "segment": "segmenting",
 }
 
 if not TYPE_CHECKING:

@@ -29,9 +29,9 @@ def require_choice(kind: str, name: str, valid: Iterable[str]) -> None:
         raise unknown_name(kind, name, choices)
 
 
-def bulleted(lines: Sequence[str]) -> str:
+def bulleted(lines: Sequence[str], most: int | None = _MOST_LISTED) -> str:
     """Indent lines under a heading, and count the rest of a very long list."""
-    shown = [f"  - {line}" for line in lines[:_MOST_LISTED]]
-    if len(lines) > _MOST_LISTED:
-        shown.append(f"  - and {len(lines) - _MOST_LISTED} more")
+    shown = [f"  - {line}" for line in lines[:most]]
+    if rest := len(lines) - len(shown):
+        shown.append(f"  - and {rest} more")
     return "\n".join(shown)

@@ -25,6 +25,7 @@ from vesselbench.scores.tally import summarise
 from vesselbench.submissions.encoding import RAW, Encoding
 from vesselbench.submissions.exported import MANIFEST, Manifest, read_image
 from vesselbench.submissions.geometry import GEOMETRIES, fitted
+from vesselbench.submissions.provenance import noted_training
 from vesselbench.submissions.source import Predictions, open_source
 
 logger = logging.getLogger(__name__)
@@ -97,6 +98,9 @@ def score(
     ):
         manifest = Manifest.read(folder)
 
+    seen = noted_training(folder) if folder else set()
+    noted = {image.partition("/")[0] for image in seen} & set(registry.datasets.records)
+    sources = [each.name for each in registry.datasets.pick([*several(trained_on), *sorted(noted)])]
     plan, train = claimed_plan(
         registry.datasets,
         data_root(data),
@@ -108,7 +112,11 @@ def score(
     )
     (cell,) = plan.cells
     database, test = plan.databases[cell.dataset], [image.id for image in cell.test]
-    sources = [each.name for each in registry.datasets.pick(several(trained_on))]
+    if leaked := [image.id for image in cell.test if str(image) in seen]:
+        raise VesselbenchError(
+            f"The model that made these maps was trained on {len(leaked)} of the {len(test)} test "
+            f"images of {cell.dataset}, such as {leaked[0]}. Score it on another database."
+        )
     if threshold is not None or (sources and cell.dataset not in sources):
         train = []
 

@@ -1,6 +1,7 @@
 """Decoding picture files, at the depth that they were saved in."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -35,10 +36,25 @@ def decode(content: bytes, path: Path) -> Image.Image:
 
 
 def decode_deep(content: bytes, path: Path) -> Array | None:
-    """Return the pages of a file that Pillow would cut short or refuse, or None for any other.
+    """Return the pages of a file that Pillow would cut short or refuse, or None for any other."""
+    if not (pages := _deep_pages(content, path, cv2.IMREAD_UNCHANGED)):
+        return None
+    # Smaller pages are thumbnails.
+    whole = [page for page in pages if page.shape == pages[0].shape]
+    return np.stack(whole)[..., :3] if whole[0].ndim == 3 else np.stack(whole)
 
-    Pillow keeps only 8 bits of each colour, and knows neither float64 nor two planes of floats.
-    """
+
+def decode_deep_photo(content: bytes, path: Path) -> Array | None:
+    """Return such a file's first page as H×W×3 RGB, turned as a viewer would show it."""
+    pages = _deep_pages(content, path, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    if not pages:
+        return None
+    bgr = np.atleast_3d(pages[0])[..., :3]
+    return np.broadcast_to(bgr[..., ::-1], (*bgr.shape[:2], 3)).copy()
+
+
+def _deep_pages(content: bytes, path: Path, flags: int) -> Sequence[Array]:
+    """Pillow keeps only 8 bits of each colour, and knows neither float64 nor two float planes."""
     image, is_tiff = _header(content, path), content.startswith(_TIFF_STARTS)
     if image is None:
         deep = is_tiff
@@ -47,17 +63,15 @@ def decode_deep(content: bytes, path: Path) -> Array | None:
     else:
         deep = is_tiff and max(np.atleast_1d(image.getexif().get(_TIFF_BITS_TAG, 1))) > 8
     if not deep:
-        return None
+        return []
     try:
-        read, pages = cv2.imdecodemulti(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
+        read, pages = cv2.imdecodemulti(np.frombuffer(content, np.uint8), flags)
     except cv2.error:
         read = False
     if not read:
         raise VesselbenchError(f"{path} cannot be read: it is cut off, damaged or of a rare kind.")
-    # Smaller pages are thumbnails.
-    whole = [page for page in pages if page.shape == pages[0].shape]
-    require_within_limit(whole[0].shape[0] * whole[0].shape[1], path)
-    return np.stack(whole)[..., :3] if whole[0].ndim == 3 else np.stack(whole)
+    require_within_limit(pages[0].shape[0] * pages[0].shape[1], path)
+    return pages
 
 
 def require_within_limit(pixels: int, path: Path) -> None:

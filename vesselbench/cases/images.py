@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from vesselbench.cases.decoding import decode
+from vesselbench.cases.decoding import decode, decode_deep_photo
 from vesselbench.cases.files import read_bytes
 from vesselbench.contract.arrays import Array, Mask, Photo
 from vesselbench.errors import VesselbenchError
@@ -23,10 +23,14 @@ _GREY_TOLERANCE = 24
 
 def read_photo(path: Path) -> Photo:
     """Return a photo as H×W×3 uint8, turned as a viewer would show it."""
-    image = decode(read_bytes(path), path)
+    content = read_bytes(path)
+    if (deep := decode_deep_photo(content, path)) is not None:
+        return _eight_bits(deep, path)
+    image = decode(content, path)
     if image.mode in _DEEP_MODES:
-        grey = np.asarray(image, dtype=np.float32)
-        image = Image.fromarray(cv2.convertScaleAbs(grey, alpha=255 / _full_scale(grey)))
+        image = Image.fromarray(_eight_bits(np.asarray(image, dtype=np.float32), path))
+    if image.has_transparency_data:  # a clear surround is the dark border, whatever lies under it
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
     return np.array(image if image.mode == "RGB" else image.convert("RGB"))
 
 
@@ -119,6 +123,12 @@ def _cut(levels: Array, path: Path) -> Mask:
         f"{path} has several dark levels, from {low} to {high}, so its vessels cannot be told. "
         "Save the mask in black and white."
     )
+
+
+def _eight_bits(levels: Array, path: Path) -> Photo:
+    if not np.isfinite(levels.max()):
+        raise VesselbenchError(f"{path} holds NaN or infinity.")
+    return np.asarray(cv2.convertScaleAbs(levels, alpha=255 / _full_scale(levels)), np.uint8)
 
 
 def _full_scale(levels: Array) -> int:

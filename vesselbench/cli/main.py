@@ -12,6 +12,7 @@ from vesselbench.cli.checking import audit_command, compare_command
 from vesselbench.cli.listing import list_command
 from vesselbench.cli.running import demo_command, run_command
 from vesselbench.cli.scoring import export_command, score_command
+from vesselbench.cli.segmenting import segment_command
 from vesselbench.errors import VesselbenchError
 
 
@@ -49,6 +50,7 @@ class _Commands(click.Group):
         export_command,
         compare_command,
         audit_command,
+        segment_command,
         list_command,
         demo_command,
     ],

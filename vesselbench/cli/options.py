@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from vesselbench.contract.method import DEVICES
 from vesselbench.scores.convention import AGGREGATES, REGIONS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -36,8 +37,9 @@ store_option = click.option(
     metavar="DIR",
     default="runs",
     show_default=True,
-    help="The --out that holds the results.",
+    help="The --out of the run.",
 )
+device_option = choice_option("--device", DEVICES, "auto", "auto takes a GPU where there is one.")
 observer_option = click.option(
     "--observer", default=1, show_default=True, help="Whose labels are the truth."
 )

@@ -10,12 +10,12 @@ from vesselbench.api.outcome import IncompleteRun, Run
 from vesselbench.cli.options import (
     choice_option,
     data_option,
+    device_option,
     json_option,
     out_option,
     scoring_options,
 )
 from vesselbench.cli.output import show
-from vesselbench.contract.method import DEVICES
 from vesselbench.contract.settings import BUDGETS
 from vesselbench.errors import VesselbenchError
 from vesselbench.folds.protocols import DEFAULT_FOLDS, PROTOCOLS
@@ -54,7 +54,7 @@ from vesselbench.folds.protocols import DEFAULT_FOLDS, PROTOCOLS
     "--seed", type=int, multiple=True, default=[0], help="Repeats, for a mean.  [default: 0]"
 )
 @click.option("--folds", type=int, help=f"The k of kfold.  [default: {DEFAULT_FOLDS}]")
-@choice_option("--device", DEVICES, "auto", "auto takes a GPU where there is one.")
+@device_option
 @scoring_options
 @data_option
 @out_option

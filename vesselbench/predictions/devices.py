@@ -1,6 +1,6 @@
 """Choosing a method's device, without importing its libraries into this process."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from vesselbench.contract.method import DEVICES, Method
@@ -17,11 +17,12 @@ def choose_devices(methods: Sequence[Method], wanted: str) -> list[tuple[str, st
         offers = run_in_process(partial(_accelerators, asked)) if asked else {}
     except VesselbenchError as error:
         raise VesselbenchError(f"{' and '.join(asked)} cannot list devices. {error}") from error
-    return [_choose(method, wanted, offers.get(method.name, {})) for method in methods]
+    return [choose_device(method, wanted, offers.get(method.name, {})) for method in methods]
 
 
-def _choose(method: Method, wanted: str, usable: dict[str, str]) -> tuple[str, str]:
-    usable["cpu"] = ""
+def choose_device(method: Method, wanted: str, offers: Mapping[str, str]) -> tuple[str, str]:
+    """Return the kind and name of the device, among the CPU and the method's offers."""
+    usable = {**offers, "cpu": ""}
     kind = next(iter(usable)) if wanted == "auto" else wanted
     if kind not in usable:
         cause = (
@@ -34,6 +35,10 @@ def _choose(method: Method, wanted: str, usable: dict[str, str]) -> tuple[str, s
     return kind, usable[kind]
 
 
+def usable_accelerators(method: Method) -> dict[str, str]:
+    """Ask a method for its devices, which may import its libraries."""
+    return dict(method.accelerators()) if method.accelerators else {}
+
+
 def _accelerators(names: Sequence[str], _: Report) -> dict[str, dict[str, str]]:
-    methods = load_registry().methods.pick(names)
-    return {m.name: dict(m.accelerators()) for m in methods if m.accelerators}
+    return {m.name: usable_accelerators(m) for m in load_registry().methods.pick(names)}

@@ -15,10 +15,10 @@ from vesselbench.cases.images import grey_levels, levels_of_colours
 from vesselbench.contract.arrays import Array
 from vesselbench.errors import VesselbenchError
 
-ENDINGS = (
+PICTURE_ENDINGS = (
     *(".png", ".tif", ".tiff", ".gif", ".bmp", ".jpg", ".jpeg", ".webp", ".pbm", ".pgm", ".ppm"),
-    *(".npy", ".npz", ".mat"),
 )
+ENDINGS = (*PICTURE_ENDINGS, ".npy", ".npz", ".mat")
 
 # An axis longer than this is a side of the image, not its classes or colours.
 _MOST_PLANES = 4

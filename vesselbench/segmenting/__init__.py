@@ -1,0 +1,1 @@
+"""Segmenting photos that belong to no database."""
