@@ -16,7 +16,8 @@ def calibre(vessels: Array, fov: Mask) -> float:
     """Return the thick vessels' width as a share of the diameter, or 0 if there are none."""
     if not fov.any():
         return 0
-    vessels, fov = vessels[box(fov)], fov[box(fov)]
+    inside = box(fov)
+    vessels, fov = vessels[inside], fov[inside]
     shape = [max(1, round(side * _MEASURED_SIDE / max(fov.shape))) for side in fov.shape]
     mask = resize(vessels.astype(np.float32), shape) >= 0.5
     depths = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1][mask]

@@ -13,7 +13,7 @@ from vesselbench_leanunet.adaptation import Experience, camera, diameter_for
 from vesselbench_leanunet.calibre import calibre
 from vesselbench_leanunet.contrast import local_contrast
 from vesselbench_leanunet.network import MULTIPLE, LeanUNet
-from vesselbench_neural.devices import Engine
+from vesselbench_neural.devices import Engine, seeded_network
 from vesselbench_neural.scaling import box, to_diameter
 from vesselbench_neural.weights import load_weights, save_weights
 
@@ -40,12 +40,11 @@ class LeanModel:
     @classmethod
     def untrained(cls, experience: Experience, context: Context) -> "LeanModel":
         """Build the network from the context's seed, on its device."""
-        torch.manual_seed(context.seed)
         settings = context.settings
-        network = LeanUNet(settings["width"], settings["blocks"])
-        model = cls(network, Engine.of(context), settings["views"], experience)
-        model.engine.place(network)
-        return model
+        network, engine = seeded_network(
+            lambda: LeanUNet(settings["width"], settings["blocks"]), context
+        )
+        return cls(network, engine, settings["views"], experience)
 
     def predict(self, fundus: Fundus) -> Array:
         """Return vessel probabilities at the photo's own size."""

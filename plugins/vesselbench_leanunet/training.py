@@ -50,7 +50,7 @@ def _experience(examples: Sequence[Example], width: float) -> Experience:
     )
     diameters = {
         name: diameter_for(width, *(median_low(x[cameras == name]) for x in (calibres, natives)))
-        for name in cameras.tolist()
+        for name in dict.fromkeys(cameras.tolist())
     }
     widths = calibres * [diameters[name] for name in cameras]
     return Experience(diameters, float(np.median(widths)), float(shares.mean()))

@@ -1,11 +1,15 @@
 """The fastest way to compute on each kind of device."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from vesselbench import Context
+
+Network = TypeVar("Network", bound=nn.Module)
 
 
 def accelerators() -> dict[str, str]:
@@ -60,3 +64,11 @@ class Engine:
         with torch.autocast(self.device, self.dtype, enabled=self.dtype != torch.float32):
             output: Tensor = network(patches)
         return output.float()
+
+
+def seeded_network(build: Callable[[], Network], context: Context) -> tuple[Network, Engine]:
+    """Build a network from the context's seed, and return it on its engine's device."""
+    torch.manual_seed(context.seed)
+    network, engine = build(), Engine.of(context)
+    engine.place(network)
+    return network, engine

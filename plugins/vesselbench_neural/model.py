@@ -10,7 +10,7 @@ from torch import nn
 
 from vesselbench import Array, Context, Example, Fundus, Mask, in_threads, resize
 from vesselbench_neural import Architecture
-from vesselbench_neural.devices import Engine
+from vesselbench_neural.devices import Engine, seeded_network
 from vesselbench_neural.sampling import PatchBank
 from vesselbench_neural.scaling import to_diameter, working_diameter
 from vesselbench_neural.tiling import predict_tiled
@@ -69,9 +69,7 @@ def load_model(architecture: Architecture, folder: Path, context: Context) -> Ne
 
 def untrained_model(architecture: Architecture, diameter: int, context: Context) -> NeuralModel:
     """Build the network from the context's seed, on its device."""
-    torch.manual_seed(context.seed)
-    engine, network = Engine.of(context), architecture.build(context.settings)
-    engine.place(network)
+    network, engine = seeded_network(lambda: architecture.build(context.settings), context)
     return NeuralModel(architecture, network, engine, diameter, context.settings["stride"])
 
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from vesselbench import Array, Context, Fundus, Mask, resize
-from vesselbench_neural.devices import Engine
+from vesselbench_neural.devices import Engine, seeded_network
 from vesselbench_neural.scaling import box
 from vesselbench_neural.weights import load_weights, save_weights
 from vesselbench_wnet.network import WNet
@@ -32,10 +32,7 @@ class WNetModel:
     @classmethod
     def untrained(cls, size: int, context: Context) -> "WNetModel":
         """Build the network from the context's seed, on its device."""
-        torch.manual_seed(context.seed)
-        model = cls(WNet(), Engine.of(context), size)
-        model.engine.place(model.network)
-        return model
+        return cls(*seeded_network(WNet, context), size)
 
     def predict(self, fundus: Fundus) -> Array:
         """Return vessel probabilities at the photo's own size: the mean over four flips."""
