@@ -12,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -68,14 +69,15 @@ def time_loop(
                 torch.accelerator.synchronize()
             marks.append(time.perf_counter())
 
-    context = Context(0, device, settings, progress, Path(), lambda _, fundus, work: work(fundus))
+    scratch = TemporaryDirectory()
+    context = replace(Context.alone(settings, Path(scratch.name), device=device), progress=progress)
     architecture = NETWORKS[method][1]
     eyes = [paint_eye(NARROW, number) for number in range(4)]
     examples = [Example(Fundus(eye.photo, eye.fov), eye.labels[0]) for eye in eyes]
     model = untrained_model(architecture, NARROW.aperture, context)
     bank = patch_bank(model, examples)
     if loop == "ours":
-        train(model.network, bank, model.engine, context)
+        train(model.network, bank, model.engine, context, architecture.replayable)
     else:
         torch.manual_seed(context.seed)
         model = replace(model, network=architecture.build(settings).to(device))

@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import cv2
@@ -30,6 +31,7 @@ def _own_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("VESSELBENCH_DATA", str(tmp_path_factory.mktemp("no-data")))
+        patch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("scratch")))
         patch.setenv("COLUMNS", "200")
         yield
 

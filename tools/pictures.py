@@ -38,7 +38,7 @@ def features_picture(example: Example) -> Image.Image:
 def atoms_picture(examples: list[Example]) -> Image.Image:
     """Return some atoms, one in each column: its six feature blocks above its label block."""
     settings = {setting.name: setting.default for setting in settings_with()}
-    context = Context(0, "cpu", settings, lambda *_: None, Path(), lambda _, x, work: work(x))
+    context = Context.alone(settings, Path())
     coder = fit_model(examples, context).coder
     atoms = coder.pursuit.dictionary[:ATOMS_SHOWN].reshape(-1, BLOCK, BLOCK, len(FEATURES))
     labels = coder.label_rows[:ATOMS_SHOWN].reshape(-1, BLOCK, BLOCK, 1)

@@ -74,7 +74,6 @@ class LeanModel:
     @torch.inference_mode()
     def probabilities(self, fundus: Fundus, views: Sequence[int]) -> Array:
         """Return the mean over some of the eight flips and turns, at the fundus's size."""
-        torch.backends.cudnn.benchmark = False  # photos differ in shape
         height, width = fundus.fov.shape
         planes = np.pad(
             local_contrast(fundus), [(0, -height % MULTIPLE), (0, -width % MULTIPLE), (0, 0)]

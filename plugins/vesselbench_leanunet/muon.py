@@ -46,5 +46,5 @@ class Muon(torch.optim.Optimizer):
             momentum = self.state[weights[0]].setdefault("momentum", torch.zeros_like(gradients))
             ahead = gradients.lerp(momentum.lerp_(gradients, 1 - _MOMENTUM), _MOMENTUM)
             updates = orthogonalised(ahead.flatten(2)).view_as(ahead).permute(0, 1, 4, 2, 3)
-            for weight, update in zip(weights, updates, strict=True):
-                weight.mul_(1 - rate * self._decay).sub_(update, alpha=rate)
+            torch._foreach_mul_(weights, 1 - rate * self._decay)
+            torch._foreach_sub_(weights, (rate * updates).unbind())

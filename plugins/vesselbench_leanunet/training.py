@@ -29,11 +29,11 @@ def fit_model(examples: Sequence[Example], context: Context) -> LeanModel:
     images = prepared_images(examples, lambda each: known.diameters[camera(each)], local_contrast)
     # The surround is left out of the loss, like the pixels that nobody labelled.
     images = ((planes, label * fov - ~fov, fov) for planes, label, fov in images)
-    bank = PatchBank(images, PATCH, context.device, reach=settings["zoom"] * math.sqrt(2))
+    reach = settings["zoom"] * math.sqrt(2)
+    bank = PatchBank(images, len(examples), PATCH, context.device, reach)
     augmenter = Augmenter(bank, settings["augment"], settings["zoom"])
-    train(
-        model.network, bank, model.engine, context, augmenter, _optimisers(model.network, settings)
-    )
+    optimisers = _optimisers(model.network, settings)
+    train(model.network, bank, model.engine, context, True, augmenter, optimisers)
     return model
 
 
@@ -61,4 +61,7 @@ def _optimisers(network: LeanUNet, settings: Settings) -> list[torch.optim.Optim
     outer = {network.stem.weight, network.head.weight}
     hidden = [each for each in network.parameters() if each.ndim > 1 and each not in outer]
     rest = [each for each in network.parameters() if each.ndim == 1 or each in outer]
-    return [Muon(hidden, settings["muon_rate"], settings["muon_decay"]), adam(rest, settings)]
+    return [
+        Muon(hidden, settings["muon_rate"], settings["muon_decay"]),
+        adam(rest, settings["learning_rate"], settings["weight_decay"]),
+    ]

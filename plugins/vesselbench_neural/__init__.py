@@ -36,11 +36,15 @@ class Architecture:
             prediction, and the loss is the mean of every plane's binary cross-entropy.
         patch: The side P.
         prepare: Turns a fundus, already at the working size, into the H×W×C input.
+        replayable: Whether the network launches the same kernels for every batch: no `.item()`,
+            no branch on values, and no counter or random number in Python. CUDA then replays
+            each training step as one graph, which is several times as fast.
     """
 
     build: Callable[[Settings], "nn.Module"]
     patch: int = 64
     prepare: Callable[[Fundus], Array] = standardise
+    replayable: bool = False
 
     def fit(self, examples: Sequence[Example], context: Context) -> Model:
         """Train a new network on patches of the examples."""

@@ -1,6 +1,7 @@
 """The fastest way to compute on each kind of device."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -10,6 +11,12 @@ from torch import Tensor, nn
 from vesselbench import Context
 
 Network = TypeVar("Network", bound=nn.Module)
+Outcome = TypeVar("Outcome")
+
+# A CPU is fastest when a batch fits its cache, a GPU when it has much to do.
+_PIXELS_A_BATCH = {"cpu": 160_000}
+_PIXELS_A_GPU_BATCH = 2_400_000
+_OUT_OF_MEMORY = re.compile("out of memory|ALLOC(ATION)?_FAILED")
 
 
 def accelerators() -> dict[str, str]:
@@ -64,6 +71,27 @@ class Engine:
         with torch.autocast(self.device, self.dtype, enabled=self.dtype != torch.float32):
             output: Tensor = network(patches)
         return output.float()
+
+    def in_batches(
+        self, work: Callable[[Tensor], Outcome], items: Tensor, pixels: int
+    ) -> Iterator[Outcome]:
+        """Yield `work` of each batch of items, which stand for so many pixels each.
+
+        Batches are halved whenever the device's memory runs out.
+        """
+        size = max(1, _PIXELS_A_BATCH.get(self.device, _PIXELS_A_GPU_BATCH) // pixels)
+        while len(items):
+            batch = items[:size]
+            try:
+                outcome = work(batch)
+            except RuntimeError as error:
+                # MPS has no OutOfMemoryError, and CUDA's libraries fail in their own words.
+                if len(batch) == 1 or not _OUT_OF_MEMORY.search(str(error)):
+                    raise
+                size = len(batch) // 2
+            else:
+                items = items[size:]
+                yield outcome
 
 
 def seeded_network(build: Callable[[], Network], context: Context) -> tuple[Network, Engine]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
 from torch import nn
 
 from vesselbench import Array, Context, Example, Fundus, Mask, in_threads, resize
@@ -31,7 +30,6 @@ class NeuralModel:
     def predict(self, fundus: Fundus) -> Array:
         """Return vessel probabilities at the photo's own size."""
         working = to_diameter(fundus, self.diameter)
-        torch.backends.cudnn.benchmark = False  # each image's last batch has a new shape
         self.network.eval()
         probabilities = predict_tiled(
             lambda tiles: self.engine.logits(self.network, tiles)[:, 0].sigmoid(),
@@ -39,7 +37,7 @@ class NeuralModel:
             working.fov,
             self.architecture.patch,
             self.stride,
-            self.engine.device,
+            self.engine,
         )
         native = resize(probabilities, fundus.fov.shape)
         return np.clip(native, 0, 1, out=native)
@@ -55,7 +53,8 @@ def fit_model(
     """Train a new network on the examples, rescaled to their working diameter."""
     diameter = working_diameter(examples, context.settings["max_diameter"])
     model = untrained_model(architecture, diameter, context)
-    train(model.network, patch_bank(model, examples), model.engine, context)
+    bank = patch_bank(model, examples)
+    train(model.network, bank, model.engine, context, architecture.replayable)
     return model
 
 
@@ -76,7 +75,7 @@ def untrained_model(architecture: Architecture, diameter: int, context: Context)
 def patch_bank(model: NeuralModel, examples: Sequence[Example]) -> PatchBank:
     """Return the examples as this model takes them."""
     images = prepared_images(examples, lambda _: model.diameter, model.architecture.prepare)
-    return PatchBank(images, model.architecture.patch, model.engine.device)
+    return PatchBank(images, len(examples), model.architecture.patch, model.engine.device)
 
 
 def prepared_images(

@@ -8,8 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vesselbench import Array, Mask, Settings
+from vesselbench import Array, Mask, Settings, VesselbenchError
 
+# The table's limit, which is about 40 times DRIVE's need. Past it, each image gives a band.
+MOST_BYTES = 2 << 30
+
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 # Places are drawn for many steps at once, so that a GPU seldom waits for the host.
 _STEPS_A_DRAW = 64
 
@@ -22,29 +26,39 @@ class PatchBank:
     """
 
     def __init__(
-        self, images: Iterable[tuple[Array, Array, Mask]], patch: int, device: str, reach: float = 1
+        self,
+        images: Iterable[tuple[Array, Array, Mask]],
+        number: int,
+        patch: int,
+        device: str,
+        reach: float = 1,
     ) -> None:
-        """Take each image as its H×W×C input, H×W label from 0 to 1, and H×W field of view.
+        """Take `number` images, each as its H×W×C input, label from 0 to 1, and field of view.
 
         `reach` is how far a warped patch may extend, as a multiple of a plain one.
         """
         self.patch = patch
         spare = math.ceil((reach - 1) * (patch // 2 + 1))
-        tables, runs, shares = [], [], []
-        first_row = 0
-        for planes, label, fov in images:
-            margins = [(patch // 2 + spare,) * 2] * 2 + [(0, 0)]
-            padded = np.pad(np.dstack([planes, label]).astype(np.float16), margins, "reflect")
-            width = padded.shape[1]
+        margin = patch // 2 + spare
+        values = np.empty(MOST_BYTES // 2, np.float16)  # pages cost memory once they are written
+        runs, shares = [], []
+        used = 0
+        for index, (planes, label, fov) in enumerate(images):
+            pixels = np.dstack([planes, label]).astype(np.float16)
+            padded = np.pad(pixels, [(margin, margin)] * 2 + [(0, 0)], "reflect")
+            _, width, channels = padded.shape
+            room = (len(values) - used) // (number - index) // (width * channels) - 2 * margin
+            top, bottom = _band(fov, room, index)
             # The field of view as runs along its rows, which is far smaller than its pixels.
-            ys, xs = np.nonzero(np.diff(fov, axis=1, prepend=False, append=False))
-            starts = first_row + (ys[::2] + spare) * width + xs[::2] + spare
+            ys, xs = np.nonzero(np.diff(fov[top:bottom], axis=1, prepend=False, append=False))
+            starts = used // channels + (ys[::2] + spare) * width + xs[::2] + spare
             lengths = xs[1::2] - xs[::2]
             runs.append(np.stack([starts, lengths, np.full_like(starts, width)], axis=1))
             shares.append(lengths / lengths.sum())
-            tables.append(torch.from_numpy(padded).flatten(0, 1))
-            first_row += len(tables[-1])
-        self._table = torch.cat(tables).to(device)
+            kept = padded[top : bottom + 2 * margin].ravel()
+            values[used : used + len(kept)] = kept
+            used += len(kept)
+        self.table = torch.from_numpy(values[:used]).view(-1, channels).to(device)
         self._runs = np.concatenate(runs)
         self._shares = np.concatenate(shares) / len(shares)
         self._steps = torch.arange(patch, device=device)
@@ -58,7 +72,7 @@ class PatchBank:
             mirrored = random.random(steps.shape) < 0.5
             corner += (mirrored * steps).sum(axis=1) * (self.patch - 1)
             steps = random.permuted(np.where(mirrored, -steps, steps), axis=1)
-        return torch.from_numpy(np.column_stack([corner, steps])).to(self._table.device)
+        return torch.from_numpy(np.column_stack([corner, steps])).to(self.table.device)
 
     def cut(self, places: Tensor) -> tuple[Tensor, Tensor]:
         """Return the N×C×P×P inputs and N×1×P×P labels at these places."""
@@ -85,7 +99,16 @@ class PatchBank:
         return inputs, labels.masked_fill(lowest[:, None] < 0, -1)
 
     def _pixels(self, rows: Tensor) -> Tensor:
-        return self._table.index_select(0, rows.flatten()).view(*rows.shape, -1).float()
+        return self.table.index_select(0, rows.flatten()).view(*rows.shape, -1).float()
+
+
+def _band(fov: Mask, room: int, index: int) -> tuple[int, int]:
+    """Return the rows of the field of view or, if fewer fit, a band that moves with the index."""
+    if room < 1:
+        raise VesselbenchError("There are too many training images to keep a part of each.")
+    rows = np.flatnonzero(fov.any(axis=1))
+    top = rows[int(index * _GOLDEN_RATIO % 1 * max(0, len(rows) - room))]
+    return top, min(top + room, rows[-1] + 1)
 
 
 def _inputs_and_labels(pixels: Tensor) -> tuple[Tensor, Tensor]:

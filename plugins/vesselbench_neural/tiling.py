@@ -7,10 +7,7 @@ import torch
 from torch import Tensor
 
 from vesselbench import Array, Mask
-
-# A CPU is fastest when a batch fits its cache, a GPU when it has much to do.
-_PIXELS_A_BATCH = {"cpu": 160_000}
-_PIXELS_A_GPU_BATCH = 2_400_000
+from vesselbench_neural.devices import Engine
 
 
 @torch.no_grad()
@@ -20,14 +17,14 @@ def predict_tiled(
     fov: Mask,
     patch: int,
     stride: int,
-    device: str,
+    engine: Engine,
 ) -> Array:
     """Return the H×W mean of the tiles' probabilities, weighted towards each tile's centre.
 
     `probabilities` maps N×C×P×P tiles of the H×W×C `planes` to N×P×P. Tiles that miss the field
     of view are not computed.
     """
-    before = (patch - stride) // 2
+    device, before = engine.device, (patch - stride) // 2
     # At least as much again after the image, up to where a tile ends.
     margins = [
         (before, _tiled_length(side + 2 * before, patch, stride) - side - before)
@@ -46,13 +43,17 @@ def predict_tiled(
     offsets = steps[:, None] * width + steps
     hann = torch.hann_window(patch + 1, device=device)[1:]
     window = hann[:, None] * hann
-    total, weight = torch.zeros(2, height * width, device=device)
-    tiles_a_batch = max(1, _PIXELS_A_BATCH.get(device, _PIXELS_A_GPU_BATCH) // patch**2)
-    for batch in corners.split(tiles_a_batch):
+
+    def weighted(batch: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         rows = (batch[:, None, None] + offsets).flatten()
         tiles = table.index_select(0, rows).view(-1, patch, patch, channels).permute(0, 3, 1, 2)
-        total.index_add_(0, rows, (probabilities(tiles) * window).flatten())
-        weight.index_add_(0, rows, window.expand(len(batch), -1, -1).flatten())
+        windows = window.expand(len(batch), -1, -1)
+        return rows, (probabilities(tiles) * windows).flatten(), windows.flatten()
+
+    total, weight = torch.zeros(2, height * width, device=device)
+    for rows, found, windows in engine.in_batches(weighted, corners, patch**2):
+        total.index_add_(0, rows, found)
+        weight.index_add_(0, rows, windows)
 
     mean = (total / weight).where(weight > 0, 0).view(height, width)
     return np.asarray(mean[before : before + fov.shape[0], before : before + fov.shape[1]].cpu())

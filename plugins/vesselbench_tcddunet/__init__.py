@@ -23,7 +23,7 @@ def _prepare(fundus: Fundus) -> Array:
     return preprocess(fundus.rgb)
 
 
-ARCHITECTURE = Architecture(_build, PATCH, _prepare)
+ARCHITECTURE = Architecture(_build, PATCH, _prepare, replayable=True)
 
 TCDDUNET = neural_method(
     "tcddunet",

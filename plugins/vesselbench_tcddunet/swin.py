@@ -40,7 +40,9 @@ class WindowAttention(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         qkv = self.qkv(x).view(len(x), -1, 3, self.heads, x.shape[-1] // self.heads)
         query, key, value = qkv.permute(2, 0, 3, 1, 4).contiguous()
-        bias = (self.position_bias[:, self.offsets] + self.barrier).to(query.dtype)
+        # The gradient of plain indexing sorts, which is slow on a GPU.
+        learnt = self.position_bias.index_select(1, self.offsets.flatten())
+        bias = (learnt.view(-1, *self.barrier.shape) + self.barrier).to(query.dtype)
         # Written out, as the fused CPU attention falls back to fp32 when its bias is learned.
         affinity = torch.add(bias, query @ key.mT, alpha=query.shape[-1] ** -0.5)
         mixed = affinity.softmax(dim=-1) @ value

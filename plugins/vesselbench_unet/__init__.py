@@ -15,7 +15,7 @@ def _build(settings: Settings) -> "nn.Module":
     return UNet(settings["width"])
 
 
-ARCHITECTURE = Architecture(_build, patch=64)
+ARCHITECTURE = Architecture(_build, patch=64, replayable=True)
 
 UNET = neural_method(
     "unet",

@@ -1,20 +1,17 @@
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
 from sklearn.metrics import roc_auc_score
 
-from vesselbench import Context
+from contexts import smoke_context
 from vesselbench.cases.reading import Examples
 from vesselbench_wnet import WNET, training
 from vesselbench_wnet.model import WNetModel
 from vesselbench_wnet.network import WNet
 
-
-def context(**changes):
-    settings = {setting.name: setting.under("smoke") for setting in WNET.settings} | changes
-    return Context(0, "cpu", settings, lambda done, total: None, Path(), None)
+context = partial(smoke_context, WNET)
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vesselbench.api.arguments import stored_result
 from vesselbench.errors import VesselbenchError
-from vesselbench.models.files import whole
+from vesselbench.models.files import written_whole
 from vesselbench.models.store import StoredFit
 from vesselbench.predictions.maps import read_maps
 from vesselbench.scores.result import FoldResult, Result
@@ -43,7 +43,7 @@ def export(
         raise VesselbenchError("Name a new folder, not the one that you are in.")
     seeds = [each["seed"] for each in found.seeds]
     places = {seed: f"seed-{seed}" if len(seeds) > 1 else "" for seed in seeds}
-    with whole(folder) as draft:
+    with written_whole(folder) as draft:
         for seed, place in places.items():
             (draft / place).mkdir(parents=True)
             _write(found, [f for f in found.folds if f.seed == seed], store, draft / place)

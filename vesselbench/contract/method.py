@@ -102,6 +102,13 @@ class Context:
     checkpoints: Path
     cache: Callable[[str, Fundus, Callable[[Fundus], Array]], Array]
 
+    @classmethod
+    def alone(
+        cls, settings: Settings, folder: Path, seed: int = 0, device: str = "cpu"
+    ) -> "Context":
+        """Return a context for use outside a run, with no progress and no cache."""
+        return cls(seed, device, settings, lambda *_: None, folder, lambda _, x, work: work(x))
+
 
 @dataclass(frozen=True)
 class Method:

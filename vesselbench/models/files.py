@@ -13,7 +13,7 @@ from vesselbench.errors import VesselbenchError
 
 
 @contextmanager
-def whole(path: Path) -> Iterator[Path]:
+def written_whole(path: Path) -> Iterator[Path]:
     """Yield a draft path to make a file or folder at, which then takes the real name at once."""
     draft = path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name}")
     try:
@@ -36,7 +36,7 @@ def remove(path: Path) -> None:
 
 def write_json(path: Path, version: int, content: Mapping[str, Any]) -> None:
     """Write an object with its format's version."""
-    with whole(path) as draft:
+    with written_whole(path) as draft:
         text = json.dumps({"format": version, **content}, indent=1, allow_nan=False)
         draft.write_text(text + "\n", encoding="utf-8")
 

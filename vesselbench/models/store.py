@@ -10,7 +10,7 @@ import numpy as np
 
 from vesselbench.contract.arrays import Array
 from vesselbench.contract.method import Fundus
-from vesselbench.models.files import read_json, reading, whole, write_json
+from vesselbench.models.files import read_json, reading, write_json, written_whole
 
 FIT_FORMAT = 1
 
@@ -111,7 +111,7 @@ class ImageCache:
         path = self.folder / f"{key.hexdigest()[:32]}.npy"
         if not path.exists():
             computed = compute(fundus)
-            with whole(path) as draft:
+            with written_whole(path) as draft:
                 np.save(draft, computed, allow_pickle=False)
         with reading(path):
             stored: Array = np.load(path, allow_pickle=False)

@@ -13,7 +13,7 @@ from vesselbench.cases.reading import Examples, read_fundus
 from vesselbench.contract.method import Context, Fundus, Method, Model
 from vesselbench.errors import VesselbenchError
 from vesselbench.models.environment import environment
-from vesselbench.models.files import reading, remove, whole
+from vesselbench.models.files import reading, remove, written_whole
 from vesselbench.models.fingerprint import source_hash
 from vesselbench.models.recipe import Recipe
 from vesselbench.models.store import FitRecord, ImageCache, StoredFit, Threshold
@@ -125,7 +125,7 @@ class Job:
         ):
             remove(earlier)
         if save:
-            with whole(stored.model) as draft:
+            with written_whole(stored.model) as draft:
                 draft.mkdir()
                 save(draft)
         recipe, machine = asdict(self.recipe), environment(self.accelerator)

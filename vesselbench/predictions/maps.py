@@ -10,7 +10,7 @@ import numpy as np
 from vesselbench.contract.arrays import Array, Mask
 from vesselbench.contract.method import Prediction
 from vesselbench.errors import VesselbenchError
-from vesselbench.models.files import reading, require_version, whole
+from vesselbench.models.files import reading, require_version, written_whole
 
 MAP_FORMAT = 1
 
@@ -84,7 +84,7 @@ def to_maps(output: object, fov: Mask) -> Maps:
 def write_maps(path: Path, maps: Maps, seconds: float) -> None:
     """Store maps with the time that predicting took. Deflating them would take far longer."""
     planes = {name: plane for name, plane in vars(maps).items() if plane is not None}
-    with whole(path) as draft:
+    with written_whole(path) as draft:
         np.savez(draft, allow_pickle=False, format=MAP_FORMAT, seconds=seconds, **planes)
 
 

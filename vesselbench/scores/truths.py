@@ -14,7 +14,7 @@ from vesselbench.cases.reading import read_fov, read_label
 from vesselbench.contract.arrays import Mask
 from vesselbench.contract.metric import Metric
 from vesselbench.errors import VesselbenchError
-from vesselbench.models.files import reading, whole
+from vesselbench.models.files import reading, written_whole
 from vesselbench.predictions.maps import Maps
 from vesselbench.scores.convention import Convention
 from vesselbench.scores.measure import Measurement, Truth
@@ -57,6 +57,6 @@ def _cached(key: str, read: Callable[[], list[Mask]]) -> list[Mask]:
         stored = np.load(file, allow_pickle=False)
         return list(np.unpackbits(stored["bits"], axis=2, count=int(stored["width"])).view(bool))
     masks = read()
-    with suppress(VesselbenchError), whole(path) as draft:
+    with suppress(VesselbenchError), written_whole(path) as draft:
         np.savez(draft, bits=[np.packbits(mask, axis=1) for mask in masks], width=masks[0].shape[1])
     return masks

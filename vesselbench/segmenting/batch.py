@@ -51,9 +51,7 @@ class Batch:
         assert method.load
         offers = {} if self.device == "cpu" else usable_accelerators(method)
         device, _ = choose_device(method, self.device, offers)
-        context = Context(
-            0, device, self.saved.settings, lambda *_: None, scratch, lambda _, x, work: work(x)
-        )
+        context = Context.alone(self.saved.settings, scratch, device=device)
         try:
             return method.load(self.saved.stored.model, context)
         except Exception as error:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vesselbench.contract.arrays import Array, Mask, Photo
-from vesselbench.models.files import whole
+from vesselbench.models.files import written_whole
 from vesselbench.predictions.maps import Maps
 from vesselbench.segmenting.targets import Target
 
@@ -22,7 +22,9 @@ def write_pictures(target: Target, rgb: Photo, maps: Maps, mask: Mask) -> None:
         pictures.append(_overlay(rgb, mask))
     with ExitStack() as drafts:
         for path, picture in zip(target.outputs, pictures, strict=True):
-            drafts.enter_context(whole(path)).write_bytes(cv2.imencode(".png", picture)[1].data)
+            drafts.enter_context(written_whole(path)).write_bytes(
+                cv2.imencode(".png", picture)[1].data
+            )
 
 
 def _sixteen_bits(maps: Maps) -> Array:

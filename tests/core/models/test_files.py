@@ -3,12 +3,12 @@ import errno
 import pytest
 
 from vesselbench import VesselbenchError
-from vesselbench.models.files import read_json, whole, write_json
+from vesselbench.models.files import read_json, write_json, written_whole
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
     def fill_the_disk():
-        with whole(tmp_path / "a.json") as draft:
+        with written_whole(tmp_path / "a.json") as draft:
             draft.write_text("{")
             raise OSError(errno.ENOSPC, "No space left on device")
 

@@ -1,20 +1,18 @@
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
 from sklearn.metrics import roc_auc_score
 
-from vesselbench import Context, Example, Fundus
+from contexts import smoke_context
+from vesselbench import Example, Fundus
 from vesselbench.cases.reading import Examples
 from vesselbench_leanunet import LEAN_UNET
 from vesselbench_neural.devices import accelerators
 
-
-def context(seed=0, device="cpu", **changes):
-    settings = {setting.name: setting.under("smoke") for setting in LEAN_UNET.settings} | changes
-    return Context(seed, device, settings, lambda done, total: None, Path(), None)
+context = partial(smoke_context, LEAN_UNET)
 
 
 @pytest.fixture(scope="module")

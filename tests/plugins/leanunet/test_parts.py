@@ -62,7 +62,7 @@ def test_muon_steps_as_torchs_own_does_on_a_flattened_weight():
 def test_augmented_labels_stay_on_their_vessels():
     label = bars(9, 200)
     image = np.dstack([-30 * label] * 2), label, np.ones(label.shape, bool)
-    bank = PatchBank([image], 64, "cpu", reach=2.2)
+    bank = PatchBank([image], 1, 64, "cpu", reach=2.2)
     places = bank.draw(40, True, np.random.default_rng(0))
     torch.manual_seed(0)
     inputs, labels = Augmenter(bank, 0.5, 1.5)(places)

@@ -1,16 +1,16 @@
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from torch import nn
 
-from vesselbench import Context, Fundus, VesselbenchError, resize
+from contexts import smoke_context as context
+from vesselbench import Fundus, VesselbenchError, resize
 from vesselbench.cases.reading import Examples
 from vesselbench_neural import Architecture, neural_method
 from vesselbench_neural.devices import Engine, accelerators, fastest_dtype
-from vesselbench_neural.training import BestEpoch, one_cycle
+from vesselbench_neural.training import one_cycle
 from vesselbench_tcddunet import TCDDUNET
 from vesselbench_unet import UNET
 
@@ -22,11 +22,6 @@ def tiny_network(settings):
 
 
 TINY = neural_method("tiny", "", Architecture(tiny_network, patch=24))
-
-
-def context(method, seed=0, device="cpu", **changes):
-    settings = {setting.name: setting.under("smoke") for setting in method.settings} | changes
-    return Context(seed, device, settings, lambda done, total: None, Path(), None)
 
 
 def f1(model, fundus, label):
@@ -85,15 +80,6 @@ def test_the_full_recipe_is_the_papers_and_runs(examples):
     assert round(full["steps"] * 64 / 150_000, 1) == 30
     short = replace(context(TINY), settings=full | {"steps": 90, "patches": 640, "stride": 12})
     assert f1(TINY.fit(examples[:3], short), examples[3].fundus, examples[3].label) > 0.6
-
-
-def test_the_best_epoch_is_kept():
-    network = nn.Linear(1, 1, bias=False)
-    best = BestEpoch(network, lambda places: network.weight.sum().abs(), [torch.zeros(2)])
-    for weight in (3, -1, 2):
-        nn.init.constant_(network.weight, weight)
-        best.consider()
-    assert best.weights["weight"].item() == -1
 
 
 @pytest.mark.parametrize("steps", [1, 2, 10, 1000])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from vesselbench_neural import sampling
 from vesselbench_neural.sampling import PatchBank, training_places
 
 PATCH = 6
@@ -14,7 +15,7 @@ def image(height, width, mark):
 
 
 IMAGES = [image(9, 14, 0), image(40, 31, 1), image(2, 3, 2)]
-BANK = PatchBank(IMAGES, PATCH, "cpu")
+BANK = PatchBank(IMAGES, len(IMAGES), PATCH, "cpu")
 
 
 def cut(number, flips):
@@ -64,7 +65,7 @@ def test_a_pool_is_gone_through_once_an_epoch_in_a_new_order():
 
 @pytest.mark.parametrize("flips", [False, True])
 def test_a_warp_by_the_identity_is_the_plain_patch(flips):
-    bank = PatchBank(IMAGES, PATCH, "cpu", reach=2)
+    bank = PatchBank(IMAGES, len(IMAGES), PATCH, "cpu", reach=2)
     places = bank.draw(300, flips, np.random.default_rng(0))
     plain = BANK.cut(BANK.draw(300, flips, np.random.default_rng(0)))
     assert all(map(torch.equal, bank.warp(places, torch.eye(2).expand(300, 2, 2)), plain))
@@ -74,7 +75,7 @@ def test_a_warp_samples_where_its_matrix_says():
     planes, label, fov = image(40, 31, 1)
     centre = np.zeros_like(fov)
     centre[20, 15] = True
-    bank = PatchBank([(planes, label, centre)], PATCH, "cpu", reach=2)
+    bank = PatchBank([(planes, label, centre)], 1, PATCH, "cpu", reach=2)
     matrix = torch.tensor([[0.9, -1.1], [0.4, 1.3]])
     inputs, _ = bank.warp(bank.draw(1, False, np.random.default_rng(0)), matrix[None])
     expected = np.einsum("ij,jyx->iyx", matrix, np.indices((PATCH, PATCH)) - PATCH // 2)
@@ -85,7 +86,19 @@ def test_a_warp_never_blends_an_unlabelled_pixel_into_a_label():
     planes, _, fov = image(40, 31, 1)
     label = np.ones(fov.shape)
     label[::5] = -1
-    bank = PatchBank([(planes, label, fov)], PATCH, "cpu", reach=2)
+    bank = PatchBank([(planes, label, fov)], 1, PATCH, "cpu", reach=2)
     places = bank.draw(50, True, np.random.default_rng(0))
     _, labels = bank.warp(places, 0.7 * torch.eye(2).expand(50, 2, 2))
     assert labels.round(decimals=4).unique().tolist() == [-1, 1]
+
+
+def test_past_the_memory_limit_each_image_gives_a_band_and_the_bands_cover_the_rows(monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_BYTES", 100_000)
+    images = [image(60, 20, mark) for mark in range(20)]
+    bank = PatchBank(images, len(images), PATCH, "cpu")
+    inputs, labels = bank.cut(bank.draw(9000, False, np.random.default_rng(0)))
+    ys, xs, marks = inputs[..., PATCH // 2, PATCH // 2].T
+    assert 90_000 < bank.table.nbytes <= 100_000
+    assert (len(marks.unique()), len(ys.unique()) > 55) == (20, True)
+    assert ((ys + xs) % 7 < 4).all()
+    assert torch.equal(labels[:, 0] == 1, (inputs[:, 0] + 2 * inputs[:, 1]) % 3 == 0)
