@@ -7,13 +7,17 @@ BIN := $(VENV)/bin
 CPU_TORCH := torch==2.13.0
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: demo test lint format benchmark clean
+.PHONY: demo test test-slurm lint format benchmark clean
 
 demo: $(VENV)/.installed
 	$(BIN)/vesselbench demo
 
 test: lint
 	$(BIN)/pytest
+
+# Starts a one-node SLURM of its own, and stops it. It needs Debian's slurm-wlm and munge.
+test-slurm: $(VENV)/.installed-dev
+	$(BIN)/pytest -m slurm
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .

@@ -2,6 +2,8 @@ import importlib
 import json
 import os
 import shutil
+import signal
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -98,6 +100,13 @@ class Bench:
     def run(self, method="dark", protocol="official", **options):
         defaults = {"dataset": "toy", "data": self.data, "out": self.out}
         return vesselbench.run(method, protocol, **defaults | options)
+
+    def start(self, *options, **more):
+        """Starts `vesselbench run --json` on the toy database."""
+        command = [sys.executable, "-m", "vesselbench", "run", "--dataset", "toy", "--json"]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        hears_ctrl_c = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+        return subprocess.Popen([*command, *self.options, *options], **pipes | hears_ctrl_c | more)
 
     def notes(self):
         lines = self.log.read_text().splitlines() if self.log.exists() else []

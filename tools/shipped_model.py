@@ -16,8 +16,8 @@ from vesselbench.api.plan import make_plan
 from vesselbench.cases.database import data_root, open_databases
 from vesselbench.cli.options import data_option, out_option
 from vesselbench.cli.progress import progress_display
+from vesselbench.files import remove
 from vesselbench.folds.protocols import Cell, Fold
-from vesselbench.models.files import remove
 from vesselbench.models.fingerprint import source_hash
 from vesselbench.models.recipe import Recipe, resolve_settings
 from vesselbench.models.saved import SHIPPED
@@ -41,18 +41,18 @@ def main(data: str | None, out: str) -> None:
     images = tuple(sorted(plan.cases))
     # A fit must predict something. This one map, of a training image, is never scored.
     plan = replace(plan, cells=[Cell(images[0].dataset, (Fold(images, images[:1]),))])
-    ((device, accelerator),) = choose_devices([method], "auto")
+    (device,) = choose_devices([method], "auto")
     settings = resolve_settings([method], BUDGET, CHANGES)[METHOD]
     source = source_hash(registry.methods.origins[METHOD])
     recipe = Recipe(METHOD, settings, BUDGET, 0, device, source)
-    jobs = make_jobs(plan, recipe, accelerator, Path(out).absolute())
+    (job,) = make_jobs(plan, recipe, Path(out).absolute())
     with progress_display() as progress:
-        _, failures = run_jobs(jobs, progress)
+        failures = run_jobs([job], progress).failures
     if failures:
         raise click.ClickException(*failures.values())
-    (job,) = jobs.values()
     remove(SHIPPED)
-    shutil.copytree(job.stored.folder, SHIPPED, ignore=shutil.ignore_patterns("predictions", ".*"))
+    working_files = shutil.ignore_patterns("predictions", "draft.json", ".*")
+    shutil.copytree(job.stored.folder, SHIPPED, ignore=working_files)
 
 
 if __name__ == "__main__":

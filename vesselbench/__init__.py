@@ -18,7 +18,7 @@ from vesselbench.contract.metric import Metric
 from vesselbench.contract.resizing import resize
 from vesselbench.contract.settings import Setting, Settings
 from vesselbench.errors import VesselbenchError
-from vesselbench.models.files import written_whole
+from vesselbench.files import written_whole
 from vesselbench.scores.result import FoldResult, Result, Scores, load_result
 from vesselbench.threads import in_threads
 

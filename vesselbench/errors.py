@@ -1,4 +1,4 @@
-"""The one exception that stands for a user's mistake, and helpers that word it."""
+"""The exception that stands for a user's mistake, its kinds, and helpers that word it."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -8,6 +8,22 @@ _MOST_LISTED = 50
 
 class VesselbenchError(Exception):
     """Something that the user can put right. The message gives the cause and the cure."""
+
+
+class StoreError(VesselbenchError):
+    """A file cannot be written, as on a full disk."""
+
+
+class DamagedFileError(VesselbenchError):
+    """A stored file can be opened, but does not hold what was written."""
+
+
+class MetricError(VesselbenchError):
+    """A metric's plugin has failed."""
+
+    def __init__(self, metric: str, cause: str) -> None:
+        super().__init__(f"The metric {metric} failed. {cause}")
+        self.metric = metric
 
 
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> VesselbenchError:

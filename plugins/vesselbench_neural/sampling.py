@@ -40,14 +40,14 @@ class PatchBank:
         self.patch = patch
         spare = math.ceil((reach - 1) * (patch // 2 + 1))
         margin = patch // 2 + spare
-        values = np.empty(MOST_BYTES // 2, np.float16)  # pages cost memory once they are written
+        values, most = np.empty(0, np.float16), MOST_BYTES // 2
         runs, shares = [], []
         used = 0
         for index, (planes, label, fov) in enumerate(images):
             pixels = np.dstack([planes, label]).astype(np.float16)
             padded = np.pad(pixels, [(margin, margin)] * 2 + [(0, 0)], "reflect")
             _, width, channels = padded.shape
-            room = (len(values) - used) // (number - index) // (width * channels) - 2 * margin
+            room = (most - used) // (number - index) // (width * channels) - 2 * margin
             top, bottom = _band(fov, room, index)
             # The field of view as runs along its rows, which is far smaller than its pixels.
             ys, xs = np.nonzero(np.diff(fov[top:bottom], axis=1, prepend=False, append=False))
@@ -56,6 +56,10 @@ class PatchBank:
             runs.append(np.stack([starts, lengths, np.full_like(starts, width)], axis=1))
             shares.append(lengths / lengths.sum())
             kept = padded[top : bottom + 2 * margin].ravel()
+            if used + len(kept) > len(values):  # spare room costs no memory until it is written
+                expected = used + 2 * len(kept) * (number - index)
+                earlier, values = values[:used], np.empty(min(expected, most), np.float16)
+                values[:used] = earlier
             values[used : used + len(kept)] = kept
             used += len(kept)
         self.table = torch.from_numpy(values[:used]).view(-1, channels).to(device)

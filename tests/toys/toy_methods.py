@@ -2,6 +2,8 @@
 
 import json
 import os
+import signal
+import subprocess
 import sys
 import time
 from dataclasses import dataclass
@@ -78,8 +80,35 @@ def fit_cached(examples, context):
 
 
 def fit_slow(examples, context):
-    note(pid=os.getpid())
-    time.sleep(60)
+    with subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"]):
+        note(pid=os.getpid())
+
+
+def fit_stepwise(examples, context):
+    """Keeps a checkpoint, and at step $TOY_PAUSE waits once for someone to interrupt it."""
+    for step in range(len(list(context.checkpoints.iterdir())), 4):
+        note(step=step, job=os.environ.get("SLURM_JOB_ID"))
+        if str(step) == os.environ.get("TOY_PAUSE") and not (mark := paused_mark()).exists():
+            mark.touch()
+            time.sleep(600)
+        (context.checkpoints / str(step)).touch()
+        context.progress(step + 1, 4)
+    return Dark(float(np.mean([example.label.mean() for example in examples])))
+
+
+def paused_mark():
+    return Path(os.environ["TOY_LOG"]).with_name("paused")
+
+
+def fit_sociable(examples, context):
+    """Ends only once two fits have begun."""
+    variables = {name: os.environ.get(name) for name in ("OMP_NUM_THREADS", "CUDA_VISIBLE_DEVICES")}
+    note(cores=sorted(os.sched_getaffinity(0)), device=context.device, **variables)
+    for _ in range(600):
+        if len(Path(os.environ["TOY_LOG"]).read_text().splitlines()) >= 2:
+            return Dark(0.2)
+        time.sleep(0.05)
+    raise TimeoutError("no other fit began")
 
 
 def fit_picky(examples, context):
@@ -103,13 +132,18 @@ def vesselbench_methods():
         "slow": fit_slow,
         "picky": fit_picky,
         "dies": lambda examples, context: os._exit(7),
+        "crashes": lambda examples, context: os.kill(os.getpid(), signal.SIGSEGV),
+        "flat": answering(lambda fundus: np.zeros(3)),
+        "noisy": answering(lambda fundus: np.random.random(fundus.fov.shape)),  # noqa: NPY002
         "nan": answering(lambda fundus: np.full(fundus.fov.shape, np.nan)),
         "unbounded": answering(lambda fundus: Prediction(1000 + 50 * darkness(fundus))),
         "masker": answering(lambda fundus: Prediction(mask=darkness(fundus) > 0.07)),
         "everything": answering(lambda fundus: np.zeros(fundus.fov.shape)),
     }
     dark = Method("dark", "Dark is vessel", fit_dark, load_dark, settings=[lift])
-    return [dark, *(Method(name, "A toy", fit) for name, fit in fits.items())]
+    stepwise = Method("stepwise", "A toy", fit_stepwise, load_dark)
+    sociable = Method("sociable", "A toy", fit_sociable, accelerators=lambda: {"cuda": "A card"})
+    return [dark, stepwise, sociable, *(Method(name, "A toy", fit) for name, fit in fits.items())]
 
 
 @hookimpl

@@ -7,8 +7,9 @@ from typing import Any
 
 from vesselbench.api.arguments import load_plugins
 from vesselbench.api.claimed import claimed_plan
+from vesselbench.cases.checked import CheckedCase
 from vesselbench.cases.database import data_root
-from vesselbench.cases.inspection import CheckedCase, worst_state
+from vesselbench.cases.inspection import worst_state
 from vesselbench.predictions.counting import count_confusion
 from vesselbench.scores.consistency import (
     UNDECIDED,

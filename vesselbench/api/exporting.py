@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vesselbench.api.arguments import stored_result
 from vesselbench.errors import VesselbenchError
-from vesselbench.models.files import written_whole
+from vesselbench.files import written_whole
 from vesselbench.models.store import StoredFit
 from vesselbench.predictions.maps import read_maps
 from vesselbench.scores.result import FoldResult, Result

@@ -15,7 +15,8 @@ class Progress:
     """How far a run has come.
 
     Attributes:
-        stage: "checking", "training", "predicting", "threshold", "scoring" or "segmenting".
+        stage: "checking", "waiting", "training", "predicting", "threshold", "scoring",
+            "segmenting", "downloading" or "unpacking".
         subject: What it is working on, such as "unet on drive".
         done: The units of this stage that are done.
         total: All units of this stage, or 0 if that is unknown.

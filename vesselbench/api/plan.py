@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from vesselbench.cases.checked import CheckedCase
 from vesselbench.cases.database import Database
 from vesselbench.cases.fov import FOV_RULE_VERSION
 from vesselbench.cases.inspection import (
-    CheckedCase,
     check_cases,
     without_absent_observers,
     worst_state,

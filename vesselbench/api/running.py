@@ -2,17 +2,27 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from vesselbench.api.arguments import load_plugins, pick_metrics, several
-from vesselbench.api.fitting import make_jobs, run_jobs
+from vesselbench.api.fitting import discard_damaged, make_jobs, run_jobs
 from vesselbench.api.outcome import IncompleteRun, Progress, Run
 from vesselbench.api.plan import make_plan
 from vesselbench.api.scoring import Entry, Scorer
 from vesselbench.cases.database import DEFAULT_DATASETS, data_root, open_databases
 from vesselbench.contract.settings import SettingValue
-from vesselbench.errors import VesselbenchError, require_choice
+from vesselbench.errors import (
+    DamagedFileError,
+    MetricError,
+    StoreError,
+    VesselbenchError,
+    require_choice,
+)
+from vesselbench.executors.cluster import make_cluster
+from vesselbench.executors.ledger import Ledger
+from vesselbench.executors.slurm import require_slurm
 from vesselbench.folds.protocols import PROTOCOLS
 from vesselbench.models.fingerprint import source_hash
 from vesselbench.models.recipe import Recipe, resolve_settings
@@ -22,6 +32,8 @@ from vesselbench.scores.convention import Convention
 from vesselbench.scores.result import save_result
 
 logger = logging.getLogger(__name__)
+
+MOST_FITS = 10_000
 
 _LARGEST_SEED = 2**32 - 1
 
@@ -37,6 +49,13 @@ def run(
     seed: int | Iterable[int] = 0,
     folds: int | None = None,
     device: str = "auto",
+    jobs: int | None = None,
+    executor: str = "local",
+    partition: str | None = None,
+    time: str | int | None = None,
+    gpus: int | None = None,
+    cpus: int | None = None,
+    memory: str | None = None,
     metric: str | Iterable[str] = (),
     region: str = "fov",
     aggregate: str = "mean",
@@ -58,6 +77,13 @@ def run(
         seed: With several, each result is their mean.
         folds: The k of kfold, by default 5.
         device: auto, cpu, cuda or mps.
+        jobs: The most fits at a time: by default 1 on this machine, and all on a cluster.
+        executor: local or slurm. The next five are what each SLURM job asks for.
+        partition: By default, the cluster's own default.
+        time: Minutes, or one of SLURM's forms. A job that runs out is requeued, and goes on.
+        gpus: By default 1 if `device` is cuda, and else none.
+        cpus: By default 4, or this machine's cores if those are fewer.
+        memory: Such as "8G". By default, the cluster's own default.
         metric: By default, the confusion and ranking metrics; "all" adds the rest.
         region: fov or image.
         aggregate: mean or pooled.
@@ -80,6 +106,11 @@ def run(
     values = resolve_settings(methods, budget, settings or {})
     metrics = pick_metrics(registry.metrics, several(metric))
     convention = Convention(region, aggregate, observer, float(scale))
+    if jobs is not None and jobs < 1:
+        raise VesselbenchError(f"--jobs must be at least 1, not {jobs}.")
+    cluster = make_cluster(executor, device, partition, time, gpus, cpus, memory)
+    if cluster:
+        require_slurm()
     names, root, store = several(dataset), data_root(data), Path(out).expanduser().absolute()
 
     databases = open_databases(registry.datasets, names, root)
@@ -87,30 +118,63 @@ def run(
         found = ", ".join(database.name for database in databases)
         logger.warning("Of the four default databases, %s holds only %s.", root, found)
     progress(Progress("checking", "files and devices", 0, 0))
-    devices = choose_devices(methods, device)
+    devices = choose_devices(methods, device, cluster.gpus if cluster else None)
     plan = make_plan(protocol, databases, several(split), folds, observer)
 
-    jobs: dict[str, Job] = {}
-    entries = []
-    for each, (kind, accelerator) in zip(methods, devices, strict=True):
+    fits = len({fold.train for cell in plan.cells for fold in cell.folds})
+    if (count := fits * len(methods) * len(seeds)) > MOST_FITS:
+        raise VesselbenchError(
+            f"This run has {count:,} fits, and the limit is {MOST_FITS:,}. "
+            "Give fewer methods, databases or seeds at a time."
+        )
+
+    work, entries = [], []
+    for each, kind in zip(methods, devices, strict=True):
         source = source_hash(registry.methods.origins[each.name])
         recipes = [
             Recipe(each.name, values[each.name], budget, int(n), kind, source) for n in seeds
         ]
-        for recipe in recipes:
-            jobs |= make_jobs(plan, recipe, accelerator, store)
+        work += [job for recipe in recipes for job in make_jobs(plan, recipe, store)]
         entries += [Entry(c, each, recipes) for c in plan.cells if c.dataset not in plan.unscorable]
-    trained, failures = run_jobs(jobs, progress)
-
     scorer = Scorer(plan, store, convention, metrics, progress)
-    results = scorer.score([e for e in entries if scorer.fit_keys(e).isdisjoint(failures)])
-    for result in results:
-        save_result(result, store)
-    problems = [*failures.values(), *plan.unscorable.values()]
-    outcome = Run(results, trained, len(jobs) - trained - len(failures), problems)
-    if problems:
+    outcome = _complete(work, entries, scorer, lambda some: run_jobs(some, progress, jobs, cluster))
+    if outcome.problems:
         raise IncompleteRun(outcome)
     return outcome
+
+
+def _complete(
+    jobs: Sequence[Job],
+    entries: Sequence[Entry],
+    scorer: Scorer,
+    execute: Callable[[Sequence[Job]], Ledger],
+) -> Run:
+    """Fit, score and store all that can be, and note why the rest cannot."""
+    ledgers, problems = [execute(jobs)], list(scorer.plan.unscorable.values())
+    while True:
+        failures = {key: why for ledger in ledgers for key, why in ledger.failures.items()}
+        try:
+            results = scorer.score([e for e in entries if scorer.fit_keys(e).isdisjoint(failures)])
+            break
+        except MetricError as error:
+            problems.append(str(error))
+            scorer = replace(scorer, metrics=[m for m in scorer.metrics if m.name != error.metric])
+            entries = entries if scorer.metrics else []
+        except DamagedFileError:
+            if len(ledgers) > 1:
+                raise
+            sound = [job for job in jobs if job.key not in failures]
+            for job in sound:
+                discard_damaged(job, maps=True)
+            ledgers.append(execute(sound))
+    try:
+        for result in results:
+            save_result(result, scorer.out)
+    except StoreError as error:
+        problems.append(str(error))
+    trained = sum(ledger.trained for ledger in ledgers)
+    reused = max(0, len(jobs) - trained - len(failures))
+    return Run(results, trained, reused, [*dict.fromkeys(failures.values()), *problems])
 
 
 def demo(

@@ -8,32 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
+from vesselbench.cases.cached import cached_fov, cached_label
+from vesselbench.cases.checked import CheckedCase, file_hash
 from vesselbench.cases.database import Database
-from vesselbench.cases.files import read_bytes
 from vesselbench.cases.images import read_label_with_ignored, read_mask, read_photo
-from vesselbench.cases.reading import read_fundus, read_label
+from vesselbench.cases.reading import read_fundus
 from vesselbench.contract.arrays import Mask
 from vesselbench.contract.dataset import Case
 from vesselbench.errors import VesselbenchError, bulleted
 from vesselbench.threads import in_threads
 
 STATES = ("verified", "unverified", "altered")
-
-
-@dataclass(frozen=True)
-class CheckedCase:
-    """A case whose files are readable, with their SHA-256 hashes and its state."""
-
-    case: Case
-    photo_hash: str
-    fov_hash: str
-    label_hashes: tuple[str, ...]
-    state: str
-
-    @property
-    def input_hash(self) -> str:
-        """Stands for all that a model sees of a test image."""
-        return hashlib.sha256(f"{self.photo_hash} {self.fov_hash}".encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -97,20 +82,20 @@ def files_by_role(case: Case) -> dict[str, Path]:
 
 def _check(database: Database, case: Case, known: Mapping[str, _Known]) -> CheckedCase:
     files = files_by_role(case)
-    hashes = {role: hashlib.sha256(read_bytes(path)).hexdigest() for role, path in files.items()}
+    hashes = {role: file_hash(path) for role, path in files.items()}
     labels = [role for role in files if role.startswith("label")]
-    if all(role in known and hashes[role] == known[role].sha256 for role in files):
-        # Known bytes need no decoding to be known readable.
-        state = "verified" if database.whole else "unverified"
-    else:
-        shape = read_fundus(case).fov.shape
-        pixels = {role: pixel_hash(read_label(case, files[role], shape)[0]) for role in labels}
-        differs = any(role in known and pixels[role] != known[role].pixels for role in labels)
-        state = "altered" if differs else "unverified"
     # The same file with another ignore value is another label.
     meaning = "" if case.ignore is None else f"-{case.ignore}"
     label_hashes = tuple(hashes[role] + meaning for role in labels)
-    return CheckedCase(case, hashes["photo"], hashes.get("fov", ""), label_hashes, state)
+    checked = CheckedCase(case, hashes["photo"], hashes.get("fov", ""), label_hashes, "unverified")
+    if all(role in known and hashes[role] == known[role].sha256 for role in files):
+        # Known bytes need no decoding to be known readable.
+        return replace(checked, state="verified") if database.whole else checked
+    # A derived field of view in the cache shows that its photo could be read.
+    shape = (read_fundus(case).fov if case.fov else cached_fov(checked)).shape
+    pixels = {role: pixel_hash(cached_label(checked, n, shape)[0]) for n, role in enumerate(labels)}
+    differs = any(role in known and pixels[role] != known[role].pixels for role in labels)
+    return replace(checked, state="altered") if differs else checked
 
 
 def _unreadable(case: Case) -> list[str]:

@@ -1,8 +1,8 @@
 """Reading a case's arrays, as late as possible."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 import cv2
 
@@ -51,11 +51,17 @@ def read_label(case: Case, path: Path, shape: tuple[int, ...]) -> tuple[Mask, Ma
     return label, ignored
 
 
+def read_example(case: Case) -> Example:
+    """Return a case with its first observer's label."""
+    fundus = read_fundus(case)
+    return Example(fundus, *read_label(case, case.labels[0], fundus.fov.shape))
+
+
 class Examples(Sequence[Example]):
     """Cases as training examples. Each is read when it is indexed, and not kept."""
 
-    def __init__(self, cases: Sequence[Case]) -> None:
-        self._cases = cases
+    def __init__(self, cases: Sequence[Any], read: Callable[[Any], Example] = read_example) -> None:
+        self._cases, self._read = cases, read
 
     def __len__(self) -> int:
         return len(self._cases)
@@ -66,10 +72,8 @@ class Examples(Sequence[Example]):
     def __getitem__(self, index: slice) -> "Examples": ...
     def __getitem__(self, index: int | slice) -> "Example | Examples":
         if isinstance(index, slice):
-            return Examples(self._cases[index])
-        case = self._cases[index]
-        fundus = read_fundus(case)
-        return Example(fundus, *read_label(case, case.labels[0], fundus.fov.shape))
+            return Examples(self._cases[index], self._read)
+        return self._read(self._cases[index])
 
 
 def _require_size(path: Path, mask: Mask, shape: tuple[int, ...]) -> None:

@@ -18,6 +18,7 @@ from vesselbench.cli.options import (
 from vesselbench.cli.output import show
 from vesselbench.contract.settings import BUDGETS
 from vesselbench.errors import VesselbenchError
+from vesselbench.executors.cluster import DEFAULT_CPUS, DEFAULT_TIME, EXECUTORS
 from vesselbench.folds.protocols import DEFAULT_FOLDS, PROTOCOLS
 
 
@@ -55,6 +56,13 @@ from vesselbench.folds.protocols import DEFAULT_FOLDS, PROTOCOLS
 )
 @click.option("--folds", type=int, help=f"The k of kfold.  [default: {DEFAULT_FOLDS}]")
 @device_option
+@click.option("--jobs", type=int, help="The most fits at a time.  [default: 1; on SLURM, all]")
+@choice_option("--executor", EXECUTORS, "local", "slurm submits the fits as a job array.")
+@click.option("--partition", metavar="NAME", help="SLURM: the partition.")
+@click.option("--time", help=f"SLURM: minutes or H:MM:SS for a job.  [default: {DEFAULT_TIME}]")
+@click.option("--gpus", type=int, help="SLURM: GPUs for a job.  [default: 1 with --device cuda]")
+@click.option("--cpus", type=int, help=f"SLURM: cores for a job.  [default: up to {DEFAULT_CPUS}]")
+@click.option("--memory", metavar="SIZE", help="SLURM: memory for a job, such as 8G.")
 @scoring_options
 @data_option
 @out_option

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from vesselbench.cases.checked import CheckedCase
 from vesselbench.cases.images import read_label_with_ignored
-from vesselbench.cases.inspection import CheckedCase
 from vesselbench.errors import VesselbenchError, bulleted
 from vesselbench.folds.protocols import Fold
 from vesselbench.folds.splits import Image

@@ -5,8 +5,8 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
+from vesselbench.cases.checked import CheckedCase
 from vesselbench.cases.fov import FOV_RULE_VERSION
-from vesselbench.cases.inspection import CheckedCase
 from vesselbench.contract.method import Method
 from vesselbench.contract.settings import BUDGETS, SettingValue
 from vesselbench.errors import VesselbenchError, require_choice

@@ -8,7 +8,7 @@ from pathlib import Path
 from vesselbench.contract.method import Method
 from vesselbench.contract.settings import SettingValue
 from vesselbench.errors import VesselbenchError, bulleted, unknown_name
-from vesselbench.models.files import reading
+from vesselbench.files import reading
 from vesselbench.models.store import StoredFit
 from vesselbench.registry import Catalogue
 
@@ -51,8 +51,6 @@ def open_saved(
         train = [str(image) for image in record.train]
     if not (method.load and stored.model.is_dir()):
         raise VesselbenchError(f"{stored.folder} holds no model: {method.name} saved none there.")
-    with reading(stored.threshold_file):
-        threshold = None if threshold is None else float(threshold)
     return SavedModel(stored, method.name, settings, threshold, train)
 
 

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ import numpy as np
 
 from vesselbench.contract.arrays import Array
 from vesselbench.contract.method import Fundus
-from vesselbench.models.files import read_json, reading, write_json, written_whole
+from vesselbench.errors import VesselbenchError
+from vesselbench.files import read_json, reading, write_json, written_whole
 
 FIT_FORMAT = 1
 
@@ -70,6 +72,16 @@ class StoredFit:
         return self.folder / "fit.json"
 
     @property
+    def draft_file(self) -> Path:
+        """The record so far, which keeps an interrupted fit's time and mends a damaged record."""
+        return self.folder / "draft.json"
+
+    @property
+    def lock_file(self) -> Path:
+        """Held by the process that is working on the fit."""
+        return self.folder / ".lock"
+
+    @property
     def threshold_file(self) -> Path:
         """Written once the threshold is chosen."""
         return self.folder / "threshold.json"
@@ -78,14 +90,15 @@ class StoredFit:
         """Return the file of one image's map. It is named by content, so an edited photo is new."""
         return self.predictions / f"{input_hash}.npz"
 
-    def write_record(self, record: FitRecord) -> None:
-        """Store the record."""
-        write_json(self.record_file, FIT_FORMAT, asdict(record))
+    def write_record(self, record: FitRecord, path: Path) -> None:
+        """Store the record, or its draft."""
+        write_json(path, FIT_FORMAT, asdict(record))
 
-    def read_record(self) -> FitRecord:
-        """Return the stored record."""
-        with reading(self.record_file):
-            return FitRecord(**read_json(self.record_file, FIT_FORMAT))
+    def read_record(self, path: Path | None = None) -> FitRecord:
+        """Return the stored record, or its draft."""
+        with reading(path := path or self.record_file):
+            record = FitRecord(**read_json(path, FIT_FORMAT))
+            return replace(record, fit_seconds=float(record.fit_seconds))
 
     def write_threshold(self, threshold: Threshold) -> None:
         """Store the threshold."""
@@ -94,7 +107,8 @@ class StoredFit:
     def read_threshold(self) -> Threshold:
         """Return the stored threshold."""
         with reading(self.threshold_file):
-            return Threshold(**read_json(self.threshold_file, FIT_FORMAT))
+            found = Threshold(**read_json(self.threshold_file, FIT_FORMAT))
+            return found if found.value is None else replace(found, value=float(found.value))
 
 
 @dataclass(frozen=True)
@@ -109,10 +123,9 @@ class ImageCache:
         key.update(np.ascontiguousarray(fundus.rgb).data)
         key.update(np.packbits(fundus.fov).data)
         path = self.folder / f"{key.hexdigest()[:32]}.npy"
-        if not path.exists():
-            computed = compute(fundus)
-            with written_whole(path) as draft:
-                np.save(draft, computed, allow_pickle=False)
-        with reading(path):
-            stored: Array = np.load(path, allow_pickle=False)
-        return stored
+        with suppress(VesselbenchError), reading(path):  # a damaged file only costs time
+            return np.asarray(np.load(path, allow_pickle=False))
+        computed = np.asarray(compute(fundus))
+        with written_whole(path) as draft:
+            np.save(draft, computed, allow_pickle=False)
+        return np.asarray(np.load(path, allow_pickle=False))  # laid out as later fits will find it

@@ -9,15 +9,20 @@ from vesselbench.predictions.process import Report, run_in_process
 from vesselbench.registry import load_registry
 
 
-def choose_devices(methods: Sequence[Method], wanted: str) -> list[tuple[str, str]]:
-    """Return the kind of device that each method will run on, and its name if it is not the CPU."""
+def choose_devices(methods: Sequence[Method], wanted: str, gpus: int | None = None) -> list[str]:
+    """Return the kind of device that each method will run on.
+
+    `gpus` is what a cluster's jobs will get. This machine's own devices then say nothing.
+    """
     require_choice("device", wanted, DEVICES)
     asked = [method.name for method in methods if method.accelerators and wanted != "cpu"]
-    try:
-        offers = run_in_process(partial(_accelerators, asked)) if asked else {}
-    except VesselbenchError as error:
-        raise VesselbenchError(f"{' and '.join(asked)} cannot list devices. {error}") from error
-    return [choose_device(method, wanted, offers.get(method.name, {})) for method in methods]
+    offers: dict[str, dict[str, str]] = {name: {"cuda": ""} for name in asked if gpus}
+    if asked and gpus is None:
+        try:
+            offers = run_in_process(partial(_accelerators, asked))
+        except VesselbenchError as error:
+            raise VesselbenchError(f"{' and '.join(asked)} cannot list devices. {error}") from error
+    return [choose_device(method, wanted, offers.get(method.name, {}))[0] for method in methods]
 
 
 def choose_device(method: Method, wanted: str, offers: Mapping[str, str]) -> tuple[str, str]:

@@ -10,7 +10,7 @@ import numpy as np
 from vesselbench.contract.arrays import Array, Mask
 from vesselbench.contract.method import Prediction
 from vesselbench.errors import VesselbenchError
-from vesselbench.models.files import reading, require_version, written_whole
+from vesselbench.files import reading, require_version, written_whole
 
 MAP_FORMAT = 1
 

@@ -1,18 +1,16 @@
-"""Running a task in a process of its own, and hearing from it."""
+"""Running each task in a process of its own, and hearing from it. `server.py` is the other end."""
 
 import json
 import os
 import pickle
+import signal
 import subprocess
 import sys
-import threading
-import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
-from vesselbench.errors import VesselbenchError
-from vesselbench.registry import describe
+from vesselbench.errors import StoreError, VesselbenchError
 
 Report: TypeAlias = Callable[[str, int, int], None]
 
@@ -27,74 +25,72 @@ _TUNING = {
 }
 
 
-def run_in_process(task: Callable[[Report], Any], report: Report = lambda *_: None) -> Any:
-    """Return `task(report)`, computed in a new interpreter. It must be fit for JSON.
+class Launcher:
+    """A new interpreter that starts a process for each task that it is given.
 
     multiprocessing would import the caller's script again, and so demand a `__main__` guard.
     """
-    paths = os.pathsep.join(os.path.abspath(path) for path in sys.path)
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-    environment = {**_TUNING, **os.environ, "PYTHONPATH": paths}
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment) as worker:
-        assert worker.stdin
-        assert worker.stdout
-        try:
-            with suppress(BrokenPipeError):
-                pickle.dump(task, worker.stdin)
-                worker.stdin.flush()
-            for line in worker.stdout:
-                match json.loads(line):
-                    case ["progress", stage, done, total]:
-                        report(stage, done, total)
-                    case ["failed", message]:
-                        raise VesselbenchError(message)
-                    case ["done", outcome]:
-                        # A moment for the plugin's exit handlers, such as a logger's.
-                        with suppress(subprocess.TimeoutExpired):
-                            worker.wait(timeout=5)
-                        return outcome
-            raise VesselbenchError(_cause_of_death(worker.wait()))
-        finally:
-            worker.kill()
 
-
-def serve() -> None:
-    """Be the other end of `run_in_process`."""
-    # Messages get standard output to themselves; what a plugin prints goes to standard error.
-    channel = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-
-    def send(*message: object) -> None:
-        channel.write(json.dumps(message) + "\n")
-
-    try:
-        task = pickle.load(sys.stdin.buffer)  # written by our own parent, a moment ago
-        threading.Thread(target=_exit_with_parent, args=[os.dup(0)], daemon=True).start()
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        send(
-            "done", task(lambda stage, done, total: send("progress", stage, int(done), int(total)))
+    def __init__(self, variables: Mapping[str, str] | None = None) -> None:
+        """Start the interpreter, with these environment variables too."""
+        paths = os.pathsep.join(os.path.abspath(path) for path in sys.path)
+        self._server = subprocess.Popen(
+            [sys.executable, "-P", "-m", "vesselbench.predictions.server"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**_TUNING, **os.environ, **(variables or {}), "PYTHONPATH": paths},
+            start_new_session=True,  # so that one signal ends whatever a plugin has started too
         )
-    except KeyboardInterrupt:
-        os._exit(130)
-    except Exception as error:
-        send("failed", describe(error) + _whereabouts(error))
+
+    def run(self, task: Callable[[Report], Any], report: Report) -> Any:
+        """Return `task(report)`, which must be fit for JSON."""
+        assert self._server.stdin
+        assert self._server.stdout
+        with suppress(BrokenPipeError):
+            pickle.dump(pickle.dumps(task), self._server.stdin)
+            self._server.stdin.flush()
+        last: list[Any] = []
+        for line in filter(bytes.strip, self._server.stdout):
+            with suppress(json.JSONDecodeError):  # a process may be killed in mid-line
+                last = [*last[-1:], json.loads(line)]
+            match last:
+                case [*_, ["progress", stage, done, total]]:
+                    report(stage, done, total)
+                case [["done", outcome], ["ended", _]]:
+                    return outcome
+                case [["failed", message, by_store], ["ended", _]]:
+                    raise (StoreError if by_store else VesselbenchError)(message)
+                case [*_, ["ended", code]]:
+                    raise VesselbenchError(_cause_of_death(code))
+        raise VesselbenchError(_cause_of_death(self._server.wait()))
+
+    def kill(self) -> None:
+        """End all of its processes. Any thread may call this."""
+        if self._server.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                kill_tree(self._server.pid)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+        with suppress(BrokenPipeError):
+            self._server.__exit__(None, None, None)
 
 
-def _exit_with_parent(pipe: int) -> None:
-    os.read(pipe, 1)  # returns when the parent's end closes, however the parent ended
-    os._exit(1)
+def run_in_process(task: Callable[[Report], Any], report: Report = lambda *_: None) -> Any:
+    """Return `task(report)`, computed in a new interpreter."""
+    with Launcher() as launcher:
+        return launcher.run(task, report)
 
 
-def _whereabouts(error: Exception) -> str:
-    """Point a plugin's author to the line at fault, or show it all under VESSELBENCH_DEBUG."""
-    if os.environ.get("VESSELBENCH_DEBUG"):
-        return "\n" + "".join(traceback.format_exception(error))
-    if isinstance(error, VesselbenchError):
-        return ""
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f" ({frame.filename}, line {frame.lineno}; VESSELBENCH_DEBUG=1 shows more)"
+def kill_tree(leader: int) -> None:
+    """End a launcher's interpreter, and every process that has come from it."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/f", "/t", "/pid", str(leader)], capture_output=True)
+    else:
+        os.killpg(leader, signal.SIGKILL)
 
 
 def _cause_of_death(code: int) -> str:

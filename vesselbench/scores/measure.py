@@ -11,7 +11,7 @@ from vesselbench.contract.arrays import Array, Mask, diameter
 from vesselbench.contract.evidence import Confusion, Masks, Ranking
 from vesselbench.contract.metric import Metric
 from vesselbench.contract.resizing import resize, zoomed_shape
-from vesselbench.errors import VesselbenchError
+from vesselbench.errors import MetricError, VesselbenchError
 from vesselbench.predictions.counting import count_confusion, count_ranking
 from vesselbench.predictions.maps import Maps
 from vesselbench.registry import describe
@@ -87,5 +87,5 @@ def evaluate(metric: Metric[Any], evidence: object) -> float | None:
         if value is not None and not math.isfinite(value):
             raise VesselbenchError(f"It gave {value}; an undefined score must be None.")
     except Exception as error:
-        raise VesselbenchError(f"The metric {metric.name} failed. {describe(error)}") from error
+        raise MetricError(metric.name, describe(error)) from error
     return None if value is None else float(value)

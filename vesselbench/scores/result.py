@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from vesselbench.errors import VesselbenchError, bulleted, unknown_name
-from vesselbench.models.files import read_json, reading, write_json
+from vesselbench.files import read_json, reading, write_json
 from vesselbench.scores.convention import Convention
 
 RESULT_FORMAT = 1

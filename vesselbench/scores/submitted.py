@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from vesselbench.cases.inspection import CheckedCase
+from vesselbench.cases.checked import CheckedCase
 from vesselbench.contract.arrays import Mask
 from vesselbench.contract.evidence import Confusion, Ranking
 from vesselbench.contract.metric import Metric

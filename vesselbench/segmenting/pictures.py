@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vesselbench.contract.arrays import Array, Mask, Photo
-from vesselbench.models.files import written_whole
+from vesselbench.files import written_whole
 from vesselbench.predictions.maps import Maps
 from vesselbench.segmenting.targets import Target
 

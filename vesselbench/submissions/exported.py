@@ -11,7 +11,7 @@ import numpy as np
 from vesselbench.cases.images import read_mask
 from vesselbench.contract.arrays import Array
 from vesselbench.errors import VesselbenchError
-from vesselbench.models.files import read_json, write_json
+from vesselbench.files import read_json, write_json
 from vesselbench.predictions.maps import Maps
 from vesselbench.submissions.encoding import Summary
 from vesselbench.submissions.planes import read_planes

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from vesselbench.models.files import read_json, reading, write_json
+from vesselbench.files import read_json, reading, write_json
 
 PROVENANCE_FORMAT = 1
 

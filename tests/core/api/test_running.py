@@ -213,17 +213,6 @@ def test_two_commands_that_share_a_store_share_a_fit(bench):
     assert len(bench.notes()) == 1
 
 
-@pytest.mark.parametrize("name", ["*.npz", "fit.json", "threshold.json"])
-def test_a_damaged_stored_file_is_named_and_its_cure_works(bench, name):
-    first = bench.run().results[0]
-    path = next(bench.out.rglob(name))
-    path.write_bytes(path.read_bytes()[:20])
-    with pytest.raises(VesselbenchError, match=f"{path.name} cannot be read.*Delete it"):
-        bench.run()
-    path.unlink()
-    assert bench.run().results[0].per_image == first.per_image
-
-
 def test_a_result_is_stored_whole_and_names_no_path(bench):
     run = bench.run()
     (path,) = bench.out.glob("results/*")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from vesselbench import Method, Setting, VesselbenchError
-from vesselbench.cases.inspection import CheckedCase
+from vesselbench.cases.checked import CheckedCase
 from vesselbench.models import recipe
 from vesselbench.models.recipe import Recipe, resolve_settings
 

@@ -1,7 +1,5 @@
 import os
 import signal
-import subprocess
-import sys
 import time
 
 import pytest
@@ -14,14 +12,18 @@ def test_a_fit_has_its_own_process(bench):
     assert bench.notes()[0]["pid"] != os.getpid()
 
 
-def test_that_process_opens_no_test_label(bench):
+def test_that_process_opens_no_test_label(bench, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(bench.toy / "01.png"))  # no folder, so no cache
     bench.run("spy")
     opened = {note["opened"] for note in bench.notes()}
     assert {"04.png", "04_fov.png"} <= opened
     assert {name for name in opened if "label" in name} == {f"0{n}_label1.png" for n in (1, 2, 3)}
 
 
-@pytest.mark.parametrize(("method", "cause"), [("dies", "exit code 7"), ("nan", "NaN")])
+@pytest.mark.parametrize(
+    ("method", "cause"),
+    [("dies", "exit code 7"), ("crashes", "signal 11"), ("nan", "NaN"), ("flat", r"shape \(3,\)")],
+)
 def test_a_failing_method_is_named_and_the_others_finish(bench, method, cause):
     with pytest.raises(IncompleteRun, match=f"{method} on toy failed.*{cause}") as error:
         bench.run([method, "dark"])
@@ -35,17 +37,12 @@ def test_a_failure_costs_only_the_cells_of_its_own_fit(bench):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_no_worker_outlives_the_command(bench, stop):
-    command = [sys.executable, "-m", "vesselbench", "run", "--method", "slow", "--dataset", "toy"]
-    with subprocess.Popen(
-        [*command, "--protocol", "official", *bench.options],
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
+def test_no_worker_outlives_the_command_nor_any_child_of_a_plugin(bench, stop):
+    with bench.start("--method", "slow", "--protocol", "loo", "--jobs", "2") as process:
         while not bench.notes() and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(stop)
-        # The worker shares this pipe, which therefore closes only once both are gone.
+        # They all share this pipe, which therefore closes only once all are gone.
         _, errors = process.communicate(timeout=30)
     assert bench.notes()
     assert process.returncode != 0

@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from vesselbench import VesselbenchError
-from vesselbench.models.files import read_json, write_json, written_whole
+from vesselbench.files import read_json, write_json, written_whole
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):

@@ -9,20 +9,30 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from vesselbench.errors import VesselbenchError
+from vesselbench.errors import DamagedFileError, StoreError, VesselbenchError
+
+_DRAFT_DIGITS = 12
 
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a draft path to make a file or folder at, which then takes the real name at once."""
-    draft = path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name}")
+    draft = path.with_name(f".{uuid.uuid4().hex[:_DRAFT_DIGITS]}.{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield draft
         os.replace(draft, path)
     except OSError as error:
-        raise VesselbenchError(f"{path} cannot be written: {error.strerror or error}.") from error
+        # NumPy reports a short write with no reason.
+        cause = error.strerror or f"the disk may be full ({error})"
+        raise StoreError(f"{path} cannot be written: {cause}.") from error
     finally:
+        remove(draft)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove what killed processes left unfinished. No other may be writing there."""
+    for draft in folder.glob(f".{'[0-9a-f]' * _DRAFT_DIGITS}.*"):
         remove(draft)
 
 
@@ -65,6 +75,7 @@ def reading(path: Path) -> Iterator[None]:
     except VesselbenchError:
         raise
     except Exception as error:
-        raise VesselbenchError(
+        kind = VesselbenchError if isinstance(error, OSError | MemoryError) else DamagedFileError
+        raise kind(
             f"The stored {path} cannot be read ({error}). Delete it, and run again to remake it."
         ) from error
