@@ -23,21 +23,37 @@ from vesselbench.scores.result import FoldResult, Result, Scores, load_result
 from vesselbench.threads import in_threads
 
 if TYPE_CHECKING:
+    from vesselbench.acquiring.copies import Copy
     from vesselbench.api.auditing import Audit, audit
+    from vesselbench.api.authoring import BrokenContract, check_plugin, new_plugin
     from vesselbench.api.comparing import Comparison, compare
+    from vesselbench.api.data import check_data, fetch_data, import_data, list_data
     from vesselbench.api.exporting import export
+    from vesselbench.api.leaderboard import (
+        Boards,
+        add_claim,
+        add_entries,
+        build_boards,
+        check_boards,
+    )
+    from vesselbench.api.reporting import Report, report
     from vesselbench.api.rescoring import score
     from vesselbench.api.running import demo, run
     from vesselbench.api.segmenting import Segmentation, segment
+    from vesselbench.authoring.checks import Check
 
 __all__ = [
     "Array",
     "Audit",
+    "Boards",
+    "BrokenContract",
     "Case",
+    "Check",
     "Comparison",
     "Confusion",
     "Contents",
     "Context",
+    "Copy",
     "Dataset",
     "Example",
     "FileIndex",
@@ -53,6 +69,7 @@ __all__ = [
     "Prediction",
     "Progress",
     "Ranking",
+    "Report",
     "Result",
     "Run",
     "Scores",
@@ -61,14 +78,25 @@ __all__ = [
     "Settings",
     "Split",
     "VesselbenchError",
+    "add_claim",
+    "add_entries",
     "audit",
     "available",
+    "build_boards",
+    "check_boards",
+    "check_data",
+    "check_plugin",
     "compare",
     "demo",
     "export",
+    "fetch_data",
     "hookimpl",
+    "import_data",
     "in_threads",
+    "list_data",
     "load_result",
+    "new_plugin",
+    "report",
     "resize",
     "run",
     "score",
@@ -78,22 +106,25 @@ __all__ = [
 
 
 _LAZY = {
-    "Audit": "auditing",
-    "Comparison": "comparing",
-    "Segmentation": "segmenting",
-    "audit": "auditing",
-    "compare": "comparing",
-    "demo": "running",
-    "export": "exporting",
-    "run": "running",
-    "score": "rescoring",
-    "segment": "segmenting",
+    "acquiring.copies": ["Copy"],
+    "api.auditing": ["Audit", "audit"],
+    "api.authoring": ["BrokenContract", "check_plugin", "new_plugin"],
+    "api.comparing": ["Comparison", "compare"],
+    "api.data": ["check_data", "fetch_data", "import_data", "list_data"],
+    "api.exporting": ["export"],
+    "api.leaderboard": ["Boards", "add_claim", "add_entries", "build_boards", "check_boards"],
+    "api.reporting": ["Report", "report"],
+    "api.rescoring": ["score"],
+    "api.running": ["demo", "run"],
+    "api.segmenting": ["Segmentation", "segment"],
+    "authoring.checks": ["Check"],
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Import the calls that need NumPy only when they are wanted: `--help` must be quick."""
-        if name not in _LAZY:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"vesselbench.api.{_LAZY[name]}"), name)
+        for module, names in _LAZY.items():
+            if name in names:
+                return getattr(import_module(f"vesselbench.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

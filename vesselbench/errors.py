@@ -26,6 +26,11 @@ class MetricError(VesselbenchError):
         self.metric = metric
 
 
+def describe(error: BaseException) -> str:
+    """Word an exception for a user: ours as it is, any other with its type."""
+    return str(error) if isinstance(error, VesselbenchError) else f"{type(error).__name__}: {error}"
+
+
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> VesselbenchError:
     """Return the error for a name that does not exist, with the nearest one that does."""
     by_folded = {choice.casefold(): choice for choice in valid}
@@ -51,3 +56,9 @@ def bulleted(lines: Sequence[str], most: int | None = _MOST_LISTED) -> str:
     if rest := len(lines) - len(shown):
         shown.append(f"  - and {rest} more")
     return "\n".join(shown)
+
+
+def listed(names: Sequence[str], most: int = _MOST_LISTED) -> str:
+    """Join names with commas, and count the rest of a very long list."""
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

@@ -8,6 +8,7 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import Distribution, entry_points
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import pluggy
@@ -17,7 +18,8 @@ from vesselbench.contract.dataset import Dataset
 from vesselbench.contract.hookspecs import PROJECT
 from vesselbench.contract.method import Method
 from vesselbench.contract.metric import Metric
-from vesselbench.errors import VesselbenchError, require_choice, unknown_name
+from vesselbench.errors import VesselbenchError, describe, require_choice, unknown_name
+from vesselbench.scripts import load_method, names_file
 
 Record = TypeVar("Record", Dataset, Method, Metric[Any])
 
@@ -60,16 +62,20 @@ class Catalogue(Generic[Record]):
             raise VesselbenchError(
                 f"it gave a {type(record).__name__} where a {self.record_type.__name__} belongs"
             )
-        if not _NAME.fullmatch(str(record.name)):
+        self.require_free(record.name)
+        self.records[record.name], self.origins[record.name] = record, origin
+
+    def require_free(self, name: str) -> None:
+        """Raise an error if a name is bad or taken."""
+        if not _NAME.fullmatch(str(name)):
             raise VesselbenchError(
-                f"the {self.kind} name {record.name!r} may hold only letters, digits, _, + and -"
+                f"the {self.kind} name {name!r} may hold only letters, digits, _, + and -"
             )
         for known, owner in self.origins.items():
-            if known.casefold() == record.name.casefold():
+            if known.casefold() == name.casefold():
                 raise VesselbenchError(
-                    f"the {self.kind} name {record.name!r} is taken by {owner.distribution}"
+                    f"the {self.kind} name {name!r} is taken by {owner.distribution}"
                 )
-        self.records[record.name], self.origins[record.name] = record, origin
 
 
 @dataclass
@@ -80,6 +86,22 @@ class Registry:
     methods: Catalogue[Method] = field(default_factory=lambda: Catalogue("method", Method))
     metrics: Catalogue[Metric[Any]] = field(default_factory=lambda: Catalogue("metric", Metric))
     problems: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+
+    def resolve_method(self, text: str) -> str:
+        """Return the name of an installed method, or load and add that of "FILE.py:NAME"."""
+        if not names_file(text):
+            return self.methods[text].name
+        method, module, address = load_method(text)
+        if address not in self.files:
+            try:
+                self.methods.add(
+                    method, Origin(Path(str(module.__file__)).name, "", module.__name__)
+                )
+            except VesselbenchError as refusal:
+                raise VesselbenchError(f"{text} cannot be used: {refusal}.") from None
+            self.files.append(address)
+        return method.name
 
     @property
     def by_hook(self) -> dict[str, Catalogue[Any]]:
@@ -87,8 +109,8 @@ class Registry:
         return {f"{PROJECT}_{c.kind}s": c for c in (self.datasets, self.methods, self.metrics)}
 
 
-def load_registry() -> Registry:
-    """Load every plugin of the `vesselbench` entry point group, ours first so that names hold."""
+def load_registry(files: Iterable[str] = ()) -> Registry:
+    """Load every installed plugin, ours first so that names hold, and then methods in files."""
     registry = Registry()
     named = cache(_name_and_version)
     points = [
@@ -113,12 +135,9 @@ def load_registry() -> Registry:
             registry.problems.append(f"{plugin} was not loaded. {describe(error)}")
         else:
             registry.problems += [f"{plugin} was partly left out: {why}." for why in refusals]
+    for address in files:
+        registry.resolve_method(address)
     return registry
-
-
-def describe(error: BaseException) -> str:
-    """Word an exception for a user: ours as it is, any other with its type."""
-    return str(error) if isinstance(error, VesselbenchError) else f"{type(error).__name__}: {error}"
 
 
 def _name_and_version(distribution: Distribution | None) -> tuple[str, str]:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from vesselbench import Case, Contents, Dataset, FileIndex, Split, hookimpl
 
+_ARCHIVE = "https://researchdata.kingston.ac.uk/96/1/CHASEDB1.zip"
+
 
 def _read(folder: Path) -> Contents:
     files = FileIndex(folder)
@@ -28,9 +30,11 @@ CHASE = Dataset(
     _read,
     folders=("CHASE_DB1", "CHASE_DB"),
     checksums=Path(__file__).with_name("checksums.csv"),
-    source="https://researchdata.kingston.ac.uk/96/1/CHASEDB1.zip",
+    source=_ARCHIVE,
     terms="CC BY 4.0",
     citation="Fraz et al. 2012, doi:10.1109/TBME.2012.2205687",
+    downloads=[_ARCHIVE],
+    megabytes=5,
 )
 
 

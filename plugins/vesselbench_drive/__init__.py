@@ -38,6 +38,7 @@ DRIVE = Dataset(
     source="https://drive.grand-challenge.org/ (after registration)",
     terms="Research use; no redistribution",
     citation="Staal et al. 2004, doi:10.1109/TMI.2004.825627",
+    megabytes=40,
 )
 
 

@@ -44,6 +44,8 @@ FIVES = Dataset(
     source="https://doi.org/10.6084/m9.figshare.19688169",
     terms="CC BY 4.0",
     citation="Jin et al. 2022, doi:10.1038/s41597-022-01564-3",
+    downloads=["https://ndownloader.figshare.com/files/34969398"],
+    megabytes=1800,
 )
 
 

@@ -6,6 +6,7 @@ from vesselbench import Case, Contents, Dataset, FileIndex, Split, hookimpl
 
 _GROUPS = ("dr", "g", "h")
 _TRAINING_IMAGES = 5 * len(_GROUPS)
+_ARCHIVE = "https://www5.cs.fau.de/fileadmin/research/datasets/fundus-images/all.zip"
 
 
 def _read(folder: Path) -> Contents:
@@ -32,9 +33,11 @@ HRF = Dataset(
     _read,
     folders=("HRF",),
     checksums=Path(__file__).with_name("checksums.csv"),
-    source="https://www5.cs.fau.de/fileadmin/research/datasets/fundus-images/all.zip",
+    source=_ARCHIVE,
     terms="CC BY 4.0",
     citation="Budai et al. 2013, doi:10.1155/2013/154860",
+    downloads=[_ARCHIVE],
+    megabytes=110,
 )
 
 

@@ -32,6 +32,11 @@ class DictionaryModel:
     threshold: float
     context: Context
 
+    @property
+    def parameter_count(self) -> int:
+        """The numbers in the atoms and in their label rows."""
+        return self.coder.pursuit.dictionary.size + self.coder.label_rows.size
+
     def predict(self, fundus: Fundus) -> Prediction:
         """Return the vessel map and the cleaned mask at the photo's own size."""
         working, features = _working_features(fundus, self.context)

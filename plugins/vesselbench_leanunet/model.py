@@ -15,7 +15,7 @@ from vesselbench_leanunet.contrast import local_contrast
 from vesselbench_leanunet.network import MULTIPLE, LeanUNet
 from vesselbench_neural.devices import Engine, seeded_network
 from vesselbench_neural.scaling import box, to_diameter
-from vesselbench_neural.weights import load_weights, save_weights
+from vesselbench_neural.weights import count_weights, load_weights, save_weights
 
 # The network knows the rim by the dark surround beside it.
 _MARGIN = 0.015
@@ -45,6 +45,11 @@ class LeanModel:
             lambda: LeanUNet(settings["width"], settings["blocks"]), context
         )
         return cls(network, engine, settings["views"], experience)
+
+    @property
+    def parameter_count(self) -> int:
+        """How many weights it learnt."""
+        return count_weights(self.network)
 
     def predict(self, fundus: Fundus) -> Array:
         """Return vessel probabilities at the photo's own size."""

@@ -14,7 +14,7 @@ from vesselbench_neural.sampling import PatchBank
 from vesselbench_neural.scaling import to_diameter, working_diameter
 from vesselbench_neural.tiling import predict_tiled
 from vesselbench_neural.training import train
-from vesselbench_neural.weights import load_weights, save_weights
+from vesselbench_neural.weights import count_weights, load_weights, save_weights
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,11 @@ class NeuralModel:
     engine: Engine
     diameter: int
     stride: int
+
+    @property
+    def parameter_count(self) -> int:
+        """How many weights it learnt."""
+        return count_weights(self.network)
 
     def predict(self, fundus: Fundus) -> Array:
         """Return vessel probabilities at the photo's own size."""

@@ -11,6 +11,11 @@ _FILE = "weights.safetensors"
 _FORMAT = 1
 
 
+def count_weights(network: nn.Module) -> int:
+    """Return how many numbers training changes."""
+    return sum(weight.numel() for weight in network.parameters())
+
+
 def save_weights(network: nn.Module, folder: Path, **facts: float) -> None:
     """Write the weights, with the numbers that the model learnt beside them."""
     weights = {

@@ -7,6 +7,7 @@ from vesselbench import Case, Contents, Dataset, FileIndex, Split, hookimpl
 _TRAIN = [f"im{number:04}" for number in (1, 2, 3, 4, 5, 44, 77, 81, 82, 139)]
 _TEST = [f"im{number:04}" for number in (162, 163, 235, 236, 239, 240, 255, 291, 319, 324)]
 _OBSERVERS = ("ah", "vk")
+_SITE = "https://cecas.clemson.edu/~ahoover/stare/probing/"
 
 
 def _read(folder: Path) -> Contents:
@@ -28,12 +29,11 @@ STARE = Dataset(
     _read,
     folders=("STARE",),
     checksums=Path(__file__).with_name("checksums.csv"),
-    source=(
-        "https://cecas.clemson.edu/~ahoover/stare/probing/ "
-        "(stare-images.tar, labels-ah.tar and labels-vk.tar)"
-    ),
+    source=f"{_SITE} (stare-images.tar, labels-ah.tar and labels-vk.tar)",
     terms="None stated",
     citation="Hoover et al. 2000, doi:10.1109/42.845178",
+    downloads=[f"{_SITE}{name}.tar" for name in ("stare-images", "labels-ah", "labels-vk")],
+    megabytes=45,
 )
 
 

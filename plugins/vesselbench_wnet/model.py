@@ -10,7 +10,7 @@ from torch import Tensor
 from vesselbench import Array, Context, Fundus, Mask, resize
 from vesselbench_neural.devices import Engine, seeded_network
 from vesselbench_neural.scaling import box
-from vesselbench_neural.weights import load_weights, save_weights
+from vesselbench_neural.weights import count_weights, load_weights, save_weights
 from vesselbench_wnet.network import WNet
 
 _FLIPS = ((), (2,), (3,), (2, 3))
@@ -33,6 +33,11 @@ class WNetModel:
     def untrained(cls, size: int, context: Context) -> "WNetModel":
         """Build the network from the context's seed, on its device."""
         return cls(*seeded_network(WNet, context), size)
+
+    @property
+    def parameter_count(self) -> int:
+        """How many weights it learnt."""
+        return count_weights(self.network)
 
     def predict(self, fundus: Fundus) -> Array:
         """Return vessel probabilities at the photo's own size: the mean over four flips."""

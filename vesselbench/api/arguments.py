@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 
 from vesselbench.contract.evidence import Masks
 from vesselbench.contract.metric import Metric
+from vesselbench.errors import VesselbenchError
 from vesselbench.registry import Catalogue, Registry, load_registry
-from vesselbench.scores.result import Result, find_result, load_result
+from vesselbench.scores.result import Result, find_result, find_results, load_result
 
 logger = logging.getLogger(__name__)
 
 Value = TypeVar("Value", str, int)
+Place = str | os.PathLike[str]
 
 
 def load_plugins() -> Registry:
@@ -30,6 +32,17 @@ def several(value: Value | Iterable[Value]) -> list[Value]:
     return list(dict.fromkeys(value)) if many else [value]  # type: ignore[arg-type, list-item]
 
 
+def several_places(places: Place | Iterable[Place]) -> list[Path]:
+    """Return one path or several as a list of absolute paths."""
+    given = [places] if isinstance(places, str | os.PathLike) else places
+    return [absolute(place) for place in given]
+
+
+def absolute(place: Place) -> Path:
+    """Return a path as a shell would mean it, with its links as they are."""
+    return Path(os.path.abspath(Path(place).expanduser()))
+
+
 def pick_metrics(catalogue: Catalogue[Metric[Any]], names: list[str]) -> list[Metric[Any]]:
     """Return the metrics that `--metric` asks for."""
     if not names:
@@ -39,12 +52,23 @@ def pick_metrics(catalogue: Catalogue[Metric[Any]], names: list[str]) -> list[Me
     )
 
 
-def stored_result(
-    result: Result | str | os.PathLike[str], store: str | os.PathLike[str]
-) -> tuple[Result, Path]:
+def stored_result(result: Result | Place, store: Place) -> tuple[Result, Path]:
     """Return a result, however it was named, and the store that it lies in."""
-    folder = Path(store).expanduser()
+    folder = absolute(store)
     if isinstance(result, Result):
         return result, folder
     path = find_result(result, folder).resolve()
     return load_result(path), path.parents[1] if path.parent.name == "results" else folder
+
+
+def stored_results(
+    results: Result | Place | Iterable[Result | Place], store: Place
+) -> list[tuple[Result, Path]]:
+    """Return the same for any number, each once. A name may stand for several."""
+    given = [results] if isinstance(results, Result | str | os.PathLike) else results
+    each: list[Result | Place] = []
+    for one in given:
+        each += [one] if isinstance(one, Result) else find_results(one, absolute(store))
+    if not each:
+        raise VesselbenchError("Name at least one result.")
+    return list({pair[0].id: pair for pair in (stored_result(one, store) for one in each)}.values())

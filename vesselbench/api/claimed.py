@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from vesselbench.api.plan import Plan, check_images, why_unscorable
-from vesselbench.cases.database import Database, open_database, open_databases
+from vesselbench.cases.database import Database, open_database, open_databases, pick_datasets
 from vesselbench.cases.images import read_mask
-from vesselbench.cases.inspection import pixel_hash, without_absent_observers
+from vesselbench.cases.inspection import pixel_hash, without_absent_observers, worst_state
 from vesselbench.contract.arrays import Mask
 from vesselbench.contract.dataset import Dataset
 from vesselbench.errors import VesselbenchError
@@ -40,7 +40,7 @@ def claimed_plan(
     target = without_absent_observers(open_databases(catalogue, [dataset], root)[0])
     sources = {
         d.name: target if d.name == target.name else open_database(d, root)
-        for d in catalogue.pick(trained_on)
+        for d in pick_datasets(catalogue, trained_on, root)
     }
     databases = {target.name: target} | {name: d for name, d in sources.items() if d}
     own_splits = [split if "=" in split else f"{target.name}={split}" for split in splits]
@@ -97,7 +97,11 @@ def read_fovs(given: Mapping[str, Any], database: Database, test: Sequence[str])
 def with_fovs(plan: Plan, fovs: Mapping[str, Mask]) -> Plan:
     """Return the plan with these fields of view in its hashes, since they change the scores."""
     changed = {
-        image: replace(plan.cases[image], fov_hash=pixel_hash(fovs[image.id]))
+        image: replace(
+            plan.cases[image],
+            fov_hash=pixel_hash(fovs[image.id]),
+            state=worst_state([plan.cases[image].state, "unverified"]),
+        )
         for image in plan.cells[0].test
         if image.id in fovs
     }

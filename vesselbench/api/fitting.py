@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 _USES_WORTH_KEEPING = 3
 
 
-def make_jobs(plan: Plan, recipe: Recipe, out: Path) -> list[Job]:
+def make_jobs(plan: Plan, recipe: Recipe, out: Path, files: Sequence[str] = ()) -> list[Job]:
     """Return a job for each distinct training set, with all that it must predict."""
     tests: dict[tuple[Image, ...], list[Image]] = {}
     for cell in plan.cells:
@@ -46,7 +46,8 @@ def make_jobs(plan: Plan, recipe: Recipe, out: Path) -> list[Job]:
         cases = plan.cases_of(train)
         unlabelled = [without_labels(case) for case in plan.cases_of(test)]
         trained_on = [names[image] for image in train]
-        jobs.append(Job(title, recipe, out, recipe.key(cases), trained_on, cases, unlabelled))
+        key = recipe.key(cases)
+        jobs.append(Job(title, recipe, out, key, trained_on, cases, unlabelled, files))
     return jobs
 
 

@@ -4,10 +4,12 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from vesselbench.errors import VesselbenchError, bulleted
-from vesselbench.scores.result import RESULT_FORMAT, Result
+from vesselbench.scores.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_JSON_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Run:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
-        return {"format": RESULT_FORMAT, **asdict(self)}
+        return {"format": _JSON_FORMAT, **asdict(self)}
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a row for each result, with its convention and a column for each metric."""

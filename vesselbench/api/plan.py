@@ -1,7 +1,6 @@
 """Working out a run's folds and checking their files, before anything is trained."""
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -20,6 +19,7 @@ from vesselbench.folds.protocols import Cell, make_cells
 from vesselbench.folds.splits import Image, partition
 from vesselbench.models.recipe import digest
 from vesselbench.scores.convention import Convention
+from vesselbench.scores.result import id_words
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ class Plan:
         source = [*cell.trained_on, "to"] if self.protocol == "cross-db" else []
         words = [method, self.protocol, *source, cell.dataset, digest([identity, origin])[:10]]
         return asdict(convention) | {
-            "id": re.sub(r"[^\w+]+", "-", "-".join(words)).strip("-"),
+            "id": id_words("-".join(words)),
             "method": method,
             "protocol": self.protocol,
             "trained_on": list(cell.trained_on),

@@ -9,11 +9,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from vesselbench.api.arguments import load_plugins, pick_metrics, several
+from vesselbench.api.arguments import absolute, load_plugins, pick_metrics, several
 from vesselbench.api.claimed import claimed_plan, read_fovs, with_fovs
 from vesselbench.api.outcome import Progress, Run
 from vesselbench.api.plan import Plan
-from vesselbench.cases.database import data_root
+from vesselbench.cases.database import data_root, pick_datasets
 from vesselbench.errors import VesselbenchError, require_choice
 from vesselbench.models.store import Threshold
 from vesselbench.predictions.maps import Maps
@@ -22,6 +22,7 @@ from vesselbench.scores.interpreting import Interpreter
 from vesselbench.scores.result import FoldResult, Result, save_result
 from vesselbench.scores.submitted import Examiner, Measured
 from vesselbench.scores.tally import summarise
+from vesselbench.scores.whereabouts import Whereabouts
 from vesselbench.submissions.encoding import RAW, Encoding
 from vesselbench.submissions.exported import MANIFEST, Manifest, read_image
 from vesselbench.submissions.geometry import GEOMETRIES, fitted
@@ -100,10 +101,12 @@ def score(
 
     seen = noted_training(folder) if folder else set()
     noted = {image.partition("/")[0] for image in seen} & set(registry.datasets.records)
-    sources = [each.name for each in registry.datasets.pick([*several(trained_on), *sorted(noted)])]
+    root = data_root(data)
+    named = pick_datasets(registry.datasets, several(trained_on), root)
+    sources = several([*(each.name for each in named), *sorted(noted)])
     plan, train = claimed_plan(
         registry.datasets,
-        data_root(data),
+        root,
         dataset,
         several(split),
         several(trained_on),
@@ -133,7 +136,7 @@ def score(
     fovs = read_fovs(fov or {}, database, test)
     if folder and manifest:
         measured, thresholds = _measure_export(folder, manifest, examiner(plan), test, threshold)
-        found, sources = "export", sources or manifest.trained_on
+        found, sources, files = "export", sources or manifest.trained_on, {}
     else:
         table = Path(pairs).expanduser() if pairs else None
         source = open_source(predictions, database, test, [i.id for i in train], pattern, table)
@@ -143,6 +146,7 @@ def score(
         )
         measured, settled, chosen = interpreter.measure(test, [image.id for image in train])
         found, thresholds = str(settled), dict.fromkeys(test, chosen)
+        files = {id: source.pairing.names[id] for id in test}
         if threshold is not None and chosen.value is None:
             logger.warning("The files are masks, so --threshold changes nothing.")
 
@@ -153,7 +157,9 @@ def score(
     result = _result(with_fovs(plan, fovs), examiner(plan), measured, thresholds, method, reading)
     result = replace(result, trained_on=sorted(sources))
     if name:
-        save_result(result, Path(out).expanduser().absolute())
+        store, maps = absolute(out), str(absolute(folder)) if folder else None
+        save_result(result, store)
+        Whereabouts(str(database.folder), maps, files).write(result, store)
     return Run([result], trained=0, reused=0, problems=[])
 
 
@@ -220,5 +226,6 @@ def _result(
         else None,
         seeds=[],
         folds=folds,
+        counts={id: [counts] for id, counts in measured.tally.counts.items()},
         reading=reading,
     )

@@ -30,6 +30,7 @@ from vesselbench.predictions.devices import choose_devices
 from vesselbench.predictions.job import Job
 from vesselbench.scores.convention import Convention
 from vesselbench.scores.result import save_result
+from vesselbench.scores.whereabouts import Whereabouts
 
 logger = logging.getLogger(__name__)
 
@@ -68,9 +69,10 @@ def run(
     """Fit methods under a protocol and score them. What the store already has is not redone.
 
     Args:
-        method: One method's name, or several.
+        method: One method's name, or several. "FILE.py:NAME" takes one from a file.
         protocol: official, loo, kfold, cross-db, hybrid, hybrid-loo or unseen-db.
-        dataset: By default, those of drive, stare, chase and hrf that are present.
+        dataset: By default, those of drive, stare, chase and hrf that are present. One's own
+            database is named by its path.
         split: "NAME" for every database, or "DATASET=NAME" for one. Develop on "val".
         budget: smoke, quick or full.
         settings: Changes to the budget's settings, by "key" or "method.key".
@@ -98,7 +100,8 @@ def run(
         IncompleteRun: If a fit failed or a database could not be scored, once all else is done.
     """
     registry = load_plugins()
-    methods = registry.methods.pick(several(method))
+    given = [registry.resolve_method(each) for each in several(method)]
+    methods = registry.methods.pick(given)
     seeds = several(seed)
     if not methods or not seeds or not all(0 <= each <= _LARGEST_SEED for each in seeds):
         raise VesselbenchError(f"A run needs a method, and seeds from 0 to {_LARGEST_SEED}.")
@@ -118,7 +121,7 @@ def run(
         found = ", ".join(database.name for database in databases)
         logger.warning("Of the four default databases, %s holds only %s.", root, found)
     progress(Progress("checking", "files and devices", 0, 0))
-    devices = choose_devices(methods, device, cluster.gpus if cluster else None)
+    devices = choose_devices(methods, device, cluster.gpus if cluster else None, registry.files)
     plan = make_plan(protocol, databases, several(split), folds, observer)
 
     fits = len({fold.train for cell in plan.cells for fold in cell.folds})
@@ -130,12 +133,17 @@ def run(
 
     work, entries = [], []
     for each, kind in zip(methods, devices, strict=True):
-        source = source_hash(registry.methods.origins[each.name])
+        origin = registry.methods.origins[each.name]
+        source = source_hash(origin)
         recipes = [
             Recipe(each.name, values[each.name], budget, int(n), kind, source) for n in seeds
         ]
-        work += [job for recipe in recipes for job in make_jobs(plan, recipe, store)]
-        entries += [Entry(c, each, recipes) for c in plan.cells if c.dataset not in plan.unscorable]
+        work += [
+            job for recipe in recipes for job in make_jobs(plan, recipe, store, registry.files)
+        ]
+        entries += [
+            Entry(c, each, origin, recipes) for c in plan.cells if c.dataset not in plan.unscorable
+        ]
     scorer = Scorer(plan, store, convention, metrics, progress)
     outcome = _complete(work, entries, scorer, lambda some: run_jobs(some, progress, jobs, cluster))
     if outcome.problems:
@@ -170,6 +178,7 @@ def _complete(
     try:
         for result in results:
             save_result(result, scorer.out)
+            Whereabouts(str(scorer.plan.databases[result.dataset].folder)).write(result, scorer.out)
     except StoreError as error:
         problems.append(str(error))
     trained = sum(ledger.trained for ledger in ledgers)

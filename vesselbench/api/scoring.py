@@ -16,6 +16,7 @@ from vesselbench.folds.splits import Image
 from vesselbench.models.recipe import Recipe, digest
 from vesselbench.models.store import StoredFit, Threshold
 from vesselbench.predictions.maps import read_maps
+from vesselbench.registry import Origin
 from vesselbench.scores.convention import Convention
 from vesselbench.scores.measure import Measurement
 from vesselbench.scores.result import FoldResult, Result, Scores
@@ -45,6 +46,7 @@ class Entry:
 
     cell: Cell
     method: Method
+    origin: Origin
     recipes: Sequence[Recipe]
 
 
@@ -148,6 +150,11 @@ class Scorer:
             ),
             budget=recipe.budget,
             settings=dict(recipe.settings),
+            changed_settings={
+                each.name: recipe.settings[each.name]
+                for each in entry.method.settings
+                if recipe.settings[each.name] != each.under(recipe.budget)
+            },
             device=recipe.device,
             source=recipe.source,
             tuned_on=list(entry.method.tuned_on),
@@ -159,6 +166,12 @@ class Scorer:
                 for (seed, tally), own in zip(tallies.items(), by_seed, strict=True)
             ],
             folds=fold_results,
+            counts={id: [tally.counts[id] for tally in tallies.values()] for id in subjects},
+            parameters=max(
+                (r.parameters for r in records if r.parameters is not None), default=None
+            ),
+            plugin={"distribution": entry.origin.distribution, "version": entry.origin.version},
+            citation=entry.method.citation,
             environments=list(
                 {digest(r.environment): dict(r.environment) for r in records}.values()
             ),

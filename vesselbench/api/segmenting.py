@@ -3,10 +3,9 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from vesselbench.api.arguments import load_plugins
+from vesselbench.api.arguments import Place, absolute, load_plugins, several_places
 from vesselbench.api.outcome import Progress
 from vesselbench.contract.method import DEVICES
 from vesselbench.errors import VesselbenchError, require_choice
@@ -15,8 +14,6 @@ from vesselbench.predictions.process import run_in_process
 from vesselbench.segmenting.batch import Batch
 from vesselbench.segmenting.targets import Target, find_photos, name_targets
 from vesselbench.submissions.provenance import note_training
-
-Place = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -46,6 +43,7 @@ def segment(
     out: Place,
     *,
     model: Place | None = None,
+    method: str | None = None,
     store: Place = "runs",
     overlay: bool = False,
     overwrite: bool = False,
@@ -59,6 +57,7 @@ def segment(
         out: The folder for the outputs.
         model: A fit's folder, its key, or a start that only its key has. By default the shipped
             model.
+        method: "FILE.py:NAME", if the fit's method lies in a file.
         store: Where keys are looked up.
         overlay: Whether also to draw the vessels on the photo.
         overwrite: Whether to replace earlier outputs. A photo is never replaced.
@@ -70,12 +69,16 @@ def segment(
             another output. No picture is then written.
     """
     require_choice("device", device, DEVICES)
-    places = [photos] if isinstance(photos, str | os.PathLike) else list(photos)
+    places = several_places(photos)
     if not places:
         raise VesselbenchError("Name at least one photo or folder.")
-    folder = _absolute(out)
-    saved = open_saved(model, _absolute(store), load_plugins().methods)
-    found, problems = find_photos([_absolute(place) for place in places], folder)
+    folder = absolute(out)
+    registry = load_plugins()
+    name = method and registry.resolve_method(method)
+    saved = open_saved(model, absolute(store), registry.methods)
+    if name and name != saved.method:
+        raise VesselbenchError(f"The model is one of {saved.method}. Give {name}'s as --model.")
+    found, problems = find_photos(places, folder)
     targets = []
     for target in name_targets(found, folder, overlay):
         earlier = next((path for path in target.outputs if os.path.lexists(path)), None)
@@ -89,12 +92,8 @@ def segment(
     for each in {folder, *(target.mask.parent for target in targets)}:
         note_training(each, saved.train)
     faults = run_in_process(
-        Batch(saved, device, targets),
+        Batch(saved, device, targets, registry.files),
         lambda stage, done, total: progress(Progress(stage, "the photos", done, total)),
     )
     written = [target for target, fault in zip(targets, faults, strict=True) if not fault]
     return Segmentation(written, [*problems, *filter(None, faults)])
-
-
-def _absolute(place: Place) -> Path:
-    return Path(os.path.abspath(Path(place).expanduser()))

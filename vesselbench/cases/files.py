@@ -10,7 +10,16 @@ from vesselbench.errors import VesselbenchError
 
 MOST_BYTES = 1 << 29
 
+PICTURE_ENDINGS = (
+    *(".png", ".tif", ".tiff", ".gif", ".bmp", ".jpg", ".jpeg", ".webp", ".pbm", ".pgm", ".ppm"),
+)
+
 _PIECE = 1 << 22
+
+
+def ending(path: Path) -> str:
+    """Return the ending that tells a file's format, packed or not."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_bytes(path: Path) -> bytes:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import chain, islice, takewhile
 from operator import eq
 from pathlib import Path, PurePosixPath
 
@@ -11,7 +11,13 @@ from vesselbench.cases.files import read_bytes
 from vesselbench.contract.dataset import Dataset
 from vesselbench.errors import VesselbenchError
 
+MOST_FILES = 100_000
+
 _DEEPEST = 6
+
+
+class Own(Dataset):
+    """One's own database, whose folder has just its name: clinic is not clinic-2."""
 
 
 class FileIndex:
@@ -24,7 +30,7 @@ class FileIndex:
         """List the folder."""
         self.folder = folder
         self._by_name: dict[str, list[Path]] = defaultdict(list)
-        for path in walk(folder, _DEEPEST):
+        for path in files_below(folder):
             self._by_name[_parts(path)[-1]].append(path)
 
     def find(self, *names: str) -> Path:
@@ -55,19 +61,31 @@ class FileIndex:
 
 def find_folder(dataset: Dataset, root: Path) -> Path | None:
     """Return the database's folder in the data folder, or the data folder if that is it."""
-    names = {"".join(_words(name)) for name in (dataset.name, *dataset.folders)}
+    names = folder_names(dataset)
     children = sorted(path for path in _entries(root) if path.is_dir())
     places = (children, [root])
-    exact = ([p for p in paths if "".join(_words(p.name)) in names] for paths in places)
+    exact = ([p for p in paths if squeezed(p.name) in names] for paths in places)
     # Such as "FIVES A Fundus Image Dataset" or "DRIVE (1)".
     loose = ([p for p in paths if names & set(_words(p.name)[:1])] for paths in places)
-    found: list[Path] = next(filter(None, chain(exact, loose)), [])
+    found: list[Path] = next(
+        filter(None, chain(exact, [] if isinstance(dataset, Own) else loose)), []
+    )
     if len({path.resolve() for path in found}) > 1:
         raise VesselbenchError(
             f"More than one folder could be {dataset.name}: {', '.join(map(str, found))}. "
             f"Move the others out of {root}."
         )
     return found[0] if found else None
+
+
+def folder_names(dataset: Dataset) -> set[str]:
+    """Return the `squeezed` names that a database's folder may have."""
+    return {squeezed(name) for name in (dataset.name, *dataset.folders)}
+
+
+def squeezed(name: str) -> str:
+    """Return a name without its letter case and punctuation."""
+    return "".join(_words(name))
 
 
 def _words(name: str) -> list[str]:
@@ -90,13 +108,25 @@ def _entries(folder: Path) -> list[Path]:
         return []
     except OSError as error:
         raise VesselbenchError(f"{folder} cannot be read: {error.strerror}.") from None
-    return [path for path in paths if not path.name.startswith((".", "__MACOSX"))]
+    return [path for path in paths if not is_litter(path.name)]
 
 
-def walk(folder: Path, levels: int) -> Iterator[Path]:
-    """Yield the files below a folder. Links are followed, so the depth is bounded."""
+def is_litter(name: str) -> bool:
+    """Say whether a file or folder is hidden, or was left by macOS."""
+    return name.startswith((".", "__MACOSX"))
+
+
+def files_below(folder: Path, levels: int = _DEEPEST) -> list[Path]:
+    """Return the files in and below a folder, sorted. Links are followed, so depth is bounded."""
+    paths = list(islice(_walk(folder, levels), MOST_FILES + 1))
+    if len(paths) > MOST_FILES:
+        raise VesselbenchError(f"{folder} holds more than the limit of {MOST_FILES:,} files.")
+    return sorted(paths)
+
+
+def _walk(folder: Path, levels: int) -> Iterator[Path]:
     for path in _entries(folder):
         if not path.is_dir():
             yield path
         elif levels:
-            yield from walk(path, levels - 1)
+            yield from _walk(path, levels - 1)

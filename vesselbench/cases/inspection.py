@@ -14,7 +14,7 @@ from vesselbench.cases.database import Database
 from vesselbench.cases.images import read_label_with_ignored, read_mask, read_photo
 from vesselbench.cases.reading import read_fundus
 from vesselbench.contract.arrays import Mask
-from vesselbench.contract.dataset import Case
+from vesselbench.contract.dataset import Case, Dataset
 from vesselbench.errors import VesselbenchError, bulleted
 from vesselbench.threads import in_threads
 
@@ -22,7 +22,9 @@ STATES = ("verified", "unverified", "altered")
 
 
 @dataclass(frozen=True)
-class _Known:
+class Known:
+    """The hashes of a file as its makers gave it, and of its pixels if it is a label."""
+
     sha256: str
     pixels: str
 
@@ -39,23 +41,28 @@ def pixel_hash(mask: Mask) -> str:
 
 def check_cases(wanted: Sequence[tuple[Database, Case]]) -> list[CheckedCase]:
     """Hash and check the cases, or raise one error that names every file at fault."""
-    known = {database.name: _known_files(database) for database in dict(wanted)}
+    checked, faults = inspect_cases(wanted)
+    if faults:
+        raise VesselbenchError(
+            f"Restore these files from the database's archive:\n{bulleted(faults)}"
+        )
+    return checked
+
+
+def inspect_cases(wanted: Sequence[tuple[Database, Case]]) -> tuple[list[CheckedCase], list[str]]:
+    """Return the cases that can be read, and what is wrong with the files of the others."""
+    known = {database.name: known_files(database.dataset) for database in dict(wanted)}
 
     def check(pair: tuple[Database, Case]) -> CheckedCase | list[str]:
         database, case = pair
         try:
-            return _check(database, case, known[database.name].get(case.id, {}))
+            return _check(database, case, known[database.name])
         except VesselbenchError as error:
             return _unreadable(case) or [str(error)]
 
     outcomes = list(in_threads(check, wanted))
     faults = [fault for outcome in outcomes if isinstance(outcome, list) for fault in outcome]
-    if faults:
-        raise VesselbenchError(
-            f"Restore these files from the database's archive:\n"
-            f"{bulleted(list(dict.fromkeys(faults)))}"
-        )
-    return [outcome for outcome in outcomes if isinstance(outcome, CheckedCase)]
+    return [each for each in outcomes if isinstance(each, CheckedCase)], list(dict.fromkeys(faults))
 
 
 def without_absent_observers(database: Database) -> Database:
@@ -80,8 +87,10 @@ def files_by_role(case: Case) -> dict[str, Path]:
     return {"photo": case.photo, **labels, **({"fov": case.fov} if case.fov else {})}
 
 
-def _check(database: Database, case: Case, known: Mapping[str, _Known]) -> CheckedCase:
-    files = files_by_role(case)
+def _check(
+    database: Database, case: Case, all_known: Mapping[str, Mapping[str, Known]]
+) -> CheckedCase:
+    files, known = files_by_role(case), all_known.get(case.id, {})
     hashes = {role: file_hash(path) for role, path in files.items()}
     labels = [role for role in files if role.startswith("label")]
     # The same file with another ignore value is another label.
@@ -90,11 +99,18 @@ def _check(database: Database, case: Case, known: Mapping[str, _Known]) -> Check
     checked = CheckedCase(case, hashes["photo"], hashes.get("fov", ""), label_hashes, "unverified")
     if all(role in known and hashes[role] == known[role].sha256 for role in files):
         # Known bytes need no decoding to be known readable.
-        return replace(checked, state="verified") if database.whole else checked
+        as_made = database.whole and ("fov" in known) == ("fov" in files)
+        return replace(checked, state="verified") if as_made else checked
     # A derived field of view in the cache shows that its photo could be read.
     shape = (read_fundus(case).fov if case.fov else cached_fov(checked)).shape
     pixels = {role: pixel_hash(cached_label(checked, n, shape)[0]) for n, role in enumerate(labels)}
     differs = any(role in known and pixels[role] != known[role].pixels for role in labels)
+    for id, other in all_known.items() if differs else ():
+        if id != case.id and "label1" in other and other["label1"].pixels == pixels["label1"]:
+            raise VesselbenchError(
+                f"{case.labels[0]} is the label of image {id}, not of {case.id}. Renumbered files "
+                "would mix training and test images."
+            )
     return replace(checked, state="altered") if differs else checked
 
 
@@ -112,10 +128,10 @@ def _unreadable(case: Case) -> list[str]:
     return faults
 
 
-def _known_files(database: Database) -> dict[str, dict[str, _Known]]:
+def known_files(dataset: Dataset) -> dict[str, dict[str, Known]]:
     """Return what is known of each image's files, by ID and role."""
-    known: dict[str, dict[str, _Known]] = {}
-    if database.dataset.checksums:
-        for row in csv.DictReader(database.dataset.checksums.read_text("utf-8-sig").splitlines()):
-            known.setdefault(row["image"], {})[row["role"]] = _Known(row["sha256"], row["pixels"])
+    known: dict[str, dict[str, Known]] = {}
+    if dataset.checksums:
+        for row in csv.DictReader(dataset.checksums.read_text("utf-8-sig").splitlines()):
+            known.setdefault(row["image"], {})[row["role"]] = Known(row["sha256"], row["pixels"])
     return known

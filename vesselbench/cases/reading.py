@@ -18,12 +18,7 @@ def read_fov(case: Case, rgb: Photo | None = None) -> Mask:
     """Return a case's field of view: its makers' mask, or else the one derived from its photo."""
     if case.fov:
         fov = read_mask(case.fov)
-        left, top, width, height = cv2.boundingRect(fov.view("uint8"))
-        middle = fov[
-            top + height // 3 : top + height - height // 3,
-            left + width // 3 : left + width - width // 3,
-        ]
-        if 2 * middle.sum() <= middle.size:
+        if not is_filled(fov):
             raise VesselbenchError(
                 f"{case.fov} should be a field of view, white in its middle, but looks empty, "
                 "inverted or like vessels."
@@ -33,6 +28,14 @@ def read_fov(case: Case, rgb: Photo | None = None) -> Mask:
     if derived is None:
         raise VesselbenchError(f"{case.photo} has no field of view: hardly any of it is lit.")
     return derived
+
+
+def is_filled(mask: Mask) -> bool:
+    """Say whether a mask is mostly white in its middle, like a field of view, not vessels."""
+    left, top, width, height = cv2.boundingRect(mask.view("uint8"))
+    rows = slice(top + height // 3, top + height - height // 3)
+    middle = mask[rows, left + width // 3 : left + width - width // 3]
+    return bool(2 * middle.sum() > middle.size)
 
 
 def read_fundus(case: Case) -> Fundus:

@@ -8,8 +8,11 @@ from typing import Any
 
 import click
 
+from vesselbench.cli.authoring import plugin_commands
 from vesselbench.cli.checking import audit_command, compare_command
+from vesselbench.cli.data import data_commands
 from vesselbench.cli.listing import list_command
+from vesselbench.cli.publishing import leaderboard_commands, report_command
 from vesselbench.cli.running import demo_command, run_command
 from vesselbench.cli.scoring import export_command, score_command
 from vesselbench.cli.segmenting import segment_command
@@ -51,6 +54,10 @@ class _Commands(click.Group):
         compare_command,
         audit_command,
         segment_command,
+        report_command,
+        leaderboard_commands,
+        data_commands,
+        plugin_commands,
         list_command,
         demo_command,
     ],

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from vesselbench.contract.method import DEVICES
+from vesselbench.errors import VesselbenchError
 from vesselbench.scores.convention import AGGREGATES, REGIONS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -18,6 +19,17 @@ def choice_option(
     return click.option(
         name, default=default, metavar=f"[{'|'.join(choices)}]", show_default=True, help=help
     )
+
+
+def key_values(option: str, example: str, texts: Iterable[str]) -> dict[str, str]:
+    """Return the values of a repeated KEY=VALUE option."""
+    values = {}
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if not equals or not key.strip():
+            raise VesselbenchError(f"{option} takes KEY=VALUE, such as {example}, not {text!r}.")
+        values[key.strip()] = value
+    return values
 
 
 data_option = click.option(

@@ -12,12 +12,12 @@ from vesselbench.cli.options import (
     data_option,
     device_option,
     json_option,
+    key_values,
     out_option,
     scoring_options,
 )
-from vesselbench.cli.output import show
+from vesselbench.cli.output import progress_bars, show
 from vesselbench.contract.settings import BUDGETS
-from vesselbench.errors import VesselbenchError
 from vesselbench.executors.cluster import DEFAULT_CPUS, DEFAULT_TIME, EXECUTORS
 from vesselbench.folds.protocols import DEFAULT_FOLDS, PROTOCOLS
 
@@ -28,14 +28,14 @@ from vesselbench.folds.protocols import DEFAULT_FOLDS, PROTOCOLS
     metavar="NAME",
     multiple=True,
     required=True,
-    help="Repeats. See `vesselbench list`.",
+    help="Repeats. One that `vesselbench list` shows, or FILE.py:NAME.",
 )
 @click.option("--protocol", metavar="NAME", required=True, help=f"{', '.join(PROTOCOLS)}.")
 @click.option(
     "--dataset",
     metavar="NAME",
     multiple=True,
-    help="Repeats.  [default: those of drive, stare, chase and hrf that are present]",
+    help="Repeats. A name, or the path of your own.  [default: drive, stare, chase and hrf]",
 )
 @click.option(
     "--split",
@@ -73,7 +73,9 @@ def run_command(changes: Iterable[str], as_json: bool, **options: Any) -> None:
     Fits are kept, so a repeated command resumes, protocols share models, and another metric,
     region, aggregate, observer or scale trains nothing.
     """
-    _execute(vesselbench.run, as_json, settings=_parse_changes(changes), **options)
+    _execute(
+        vesselbench.run, as_json, settings=key_values("--set", "steps=500", changes), **options
+    )
 
 
 @click.command("demo")
@@ -84,21 +86,9 @@ def demo_command(as_json: bool, out: str) -> None:
     _execute(vesselbench.demo, as_json, out=out)
 
 
-def _parse_changes(changes: Iterable[str]) -> dict[str, str]:
-    settings = {}
-    for change in changes:
-        key, equals, value = change.partition("=")
-        if not equals or not key.strip():
-            raise VesselbenchError(f"--set takes KEY=VALUE, such as steps=500, not {change!r}.")
-        settings[key] = value
-    return settings
-
-
 def _execute(call: Callable[..., Run], as_json: bool, **options: Any) -> None:
-    from vesselbench.cli.progress import progress_display  # rich would slow --help down
-
     try:
-        with progress_display() as progress:
+        with progress_bars() as progress:
             outcome = call(**options, progress=progress)
     except IncompleteRun as error:
         _print(error.run, as_json, options["out"])

@@ -13,7 +13,7 @@ from vesselbench.cli.options import (
     scoring_options,
     store_option,
 )
-from vesselbench.cli.output import show
+from vesselbench.cli.output import progress_bars, show
 
 
 @click.command("score")
@@ -51,9 +51,7 @@ from vesselbench.cli.output import show
 @json_option
 def score_command(folder: str, as_json: bool, **options: Any) -> None:
     """Score a folder of maps or masks that your own code made."""
-    from vesselbench.cli.progress import progress_display  # rich would slow --help down
-
-    with progress_display() as progress:
+    with progress_bars() as progress:
         outcome = vesselbench.score(folder, **options, progress=progress)
     if options["name"]:
         click.echo(f"Stored in {options['out']} as {outcome.results[0].id}.", err=True)

@@ -6,7 +6,7 @@ import click
 
 import vesselbench
 from vesselbench.cli.options import device_option, json_option, store_option
-from vesselbench.cli.output import show
+from vesselbench.cli.output import progress_bars, show
 from vesselbench.errors import VesselbenchError, bulleted
 
 
@@ -14,6 +14,7 @@ from vesselbench.errors import VesselbenchError, bulleted
 @click.argument("photos", metavar="PHOTO_OR_FOLDER...", nargs=-1, required=True)
 @click.option("--out", metavar="DIR", required=True, help="The folder for the masks and maps.")
 @click.option("--model", metavar="FIT", help="A fit's folder or key.  [default: the shipped model]")
+@click.option("--method", metavar="FILE.py:NAME", help="If the fit's method lies in a file.")
 @store_option
 @click.option("--overlay", is_flag=True, help="Also draw the vessels on each photo.")
 @click.option("--overwrite", is_flag=True, help="Replace earlier outputs.")
@@ -24,9 +25,7 @@ def segment_command(photos: tuple[str, ...], as_json: bool, **options: Any) -> N
 
     Writes NAME.png, the mask, and NAME.prob.png, the probabilities at 16 bits.
     """
-    from vesselbench.cli.progress import progress_display  # rich would slow --help down
-
-    with progress_display() as progress:
+    with progress_bars() as progress:
         outcome = vesselbench.segment(photos, **options, progress=progress)
     show(outcome, as_json)
     if outcome.problems:

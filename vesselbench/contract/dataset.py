@@ -49,7 +49,8 @@ class Contents:
     Attributes:
         cases: Every image that the database should have. List one whose files are missing all
             the same, so that the harness can name them.
-        splits: Named splits, "default" among them. The harness adds "val" and "all".
+        splits: Named splits, "default" among them. The harness adds "all", and "val" unless
+            there is one within the default training part.
     """
 
     cases: Sequence[Case]
@@ -76,6 +77,8 @@ class Dataset:
         source: Where to get the database.
         terms: What its licence allows.
         citation: Who made and labelled it.
+        downloads: The addresses of its archives, if its terms let `data fetch` download them.
+        megabytes: About how much they hold, unpacked. Ten times as much is refused.
     """
 
     name: str
@@ -90,3 +93,5 @@ class Dataset:
     source: str = ""
     terms: str = ""
     citation: str = ""
+    downloads: Sequence[str] = ()
+    megabytes: int | None = None

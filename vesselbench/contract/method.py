@@ -73,7 +73,11 @@ class Prediction:
 
 
 class Model(Protocol):
-    """A fitted method. It may also have `save(folder)`, if its `Method` has `load`."""
+    """A fitted method.
+
+    It may also have `save(folder)`, if its `Method` has `load`, and `parameter_count`, which is
+    how many numbers it learnt.
+    """
 
     def predict(self, fundus: Fundus, /) -> Array | Prediction:
         """Return H×W vessel probabilities from 0 to 1 at the photo's size, or a `Prediction`."""

@@ -9,6 +9,7 @@ from vesselbench.folds.splits import Image, Partition
 
 DEFAULT_FOLDS = 5
 HYBRID_SHARE = 10
+MOST_FOLDS = 1000
 
 PROTOCOLS = {
     "official": "Each database's split",
@@ -87,8 +88,13 @@ def _single(train: Iterable[Image], target: Partition) -> Cell:
 
 
 def _leave_out(
-    images: Sequence[Image], groups: Iterable[set[tuple[str, str]]], target: Partition
+    images: Sequence[Image], groups: Sequence[set[tuple[str, str]]], target: Partition
 ) -> Cell:
+    if len(groups) > MOST_FOLDS:
+        raise VesselbenchError(
+            f"{target.dataset} would have {len(groups):,} folds, and the limit is {MOST_FOLDS:,}. "
+            "Use --protocol kfold, with fewer."
+        )
     ordered = sorted(images)
     folds = [
         Fold(

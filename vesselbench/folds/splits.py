@@ -69,7 +69,10 @@ def partition(databases: Sequence[Database], choices: Iterable[str]) -> list[Par
 
 def _validation_split(database: Database) -> Split:
     """Hold out every fourth training subject, counting back from the last, group by group."""
-    train = [database.cases[id] for id in database.splits["default"].train]
+    ids, own = database.splits["default"].train, database.splits.get("val")
+    if own and {*own.train, *own.test} <= set(ids):
+        return own
+    train = [database.cases[id] for id in ids]
     subjects = list(dict.fromkeys(case.subject for case in sorted(train, key=lambda c: c.group)))
     held_out = set(subjects[::-_VAL_EVERY])
     return Split(

@@ -47,6 +47,8 @@ def fit_and_keep(
     record = describe(time.perf_counter() - start)
     if not hasattr(model, "predict"):
         raise VesselbenchError(f"fit returned a {type(model).__name__}, which has no predict.")
+    if (parameters := getattr(model, "parameter_count", None)) is not None:
+        record = replace(record, parameters=int(parameters))
 
     save = getattr(model, "save", None) if method.load else None
     record = record if save else replace(record, probe=probe(model))

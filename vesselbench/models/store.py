@@ -14,7 +14,9 @@ from vesselbench.contract.method import Fundus
 from vesselbench.errors import VesselbenchError
 from vesselbench.files import read_json, reading, write_json, written_whole
 
-FIT_FORMAT = 1
+# Format 1 lacks `parameters`.
+FIT_FORMAT = 2
+THRESHOLD_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class FitRecord:
     fit_seconds: float
     environment: Mapping[str, Any]
     probe: str | None
+    parameters: int | None = None
 
 
 @dataclass(frozen=True)
@@ -102,12 +105,12 @@ class StoredFit:
 
     def write_threshold(self, threshold: Threshold) -> None:
         """Store the threshold."""
-        write_json(self.threshold_file, FIT_FORMAT, asdict(threshold))
+        write_json(self.threshold_file, THRESHOLD_FORMAT, asdict(threshold))
 
     def read_threshold(self) -> Threshold:
         """Return the stored threshold."""
         with reading(self.threshold_file):
-            found = Threshold(**read_json(self.threshold_file, FIT_FORMAT))
+            found = Threshold(**read_json(self.threshold_file, THRESHOLD_FORMAT))
             return found if found.value is None else replace(found, value=float(found.value))
 
 

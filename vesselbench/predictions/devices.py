@@ -9,7 +9,9 @@ from vesselbench.predictions.process import Report, run_in_process
 from vesselbench.registry import load_registry
 
 
-def choose_devices(methods: Sequence[Method], wanted: str, gpus: int | None = None) -> list[str]:
+def choose_devices(
+    methods: Sequence[Method], wanted: str, gpus: int | None = None, files: Sequence[str] = ()
+) -> list[str]:
     """Return the kind of device that each method will run on.
 
     `gpus` is what a cluster's jobs will get. This machine's own devices then say nothing.
@@ -19,7 +21,7 @@ def choose_devices(methods: Sequence[Method], wanted: str, gpus: int | None = No
     offers: dict[str, dict[str, str]] = {name: {"cuda": ""} for name in asked if gpus}
     if asked and gpus is None:
         try:
-            offers = run_in_process(partial(_accelerators, asked))
+            offers = run_in_process(partial(_accelerators, asked, files))
         except VesselbenchError as error:
             raise VesselbenchError(f"{' and '.join(asked)} cannot list devices. {error}") from error
     return [choose_device(method, wanted, offers.get(method.name, {}))[0] for method in methods]
@@ -45,5 +47,7 @@ def usable_accelerators(method: Method) -> dict[str, str]:
     return dict(method.accelerators()) if method.accelerators else {}
 
 
-def _accelerators(names: Sequence[str], _: Report) -> dict[str, dict[str, str]]:
-    return {m.name: usable_accelerators(m) for m in load_registry().methods.pick(names)}
+def _accelerators(
+    names: Sequence[str], files: Sequence[str], _: Report
+) -> dict[str, dict[str, str]]:
+    return {m.name: usable_accelerators(m) for m in load_registry(files).methods.pick(names)}

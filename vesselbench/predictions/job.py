@@ -43,6 +43,7 @@ class Job:
         train_names: The training images, for the record.
         train: Their cases.
         test: The cases to predict, made by `without_labels`.
+        files: The run's methods that lie in files, as "FILE.py:NAME".
         reader: Reads the cases.
         patient: Whether to wait for another command that is making this fit.
     """
@@ -54,6 +55,7 @@ class Job:
     train_names: Sequence[str]
     train: Sequence[CheckedCase]
     test: Sequence[CheckedCase]
+    files: Sequence[str] = ()
     reader: Reader = Reader()  # noqa: RUF009 - it is frozen
     patient: bool = True
 
@@ -146,7 +148,7 @@ class Job:
         return fit_and_keep(method, examples, context, stored, describe, probe), "trained"
 
     def _method(self) -> Method:
-        methods = load_registry().methods
+        methods = load_registry(self.files).methods
         method = methods[self.recipe.method]
         if source_hash(methods.origins[method.name]) != self.recipe.source:
             raise VesselbenchError(

@@ -17,9 +17,8 @@ from multiprocessing.connection import wait
 from queue import SimpleQueue
 
 import vesselbench.predictions.job  # noqa: F401
-from vesselbench.errors import StoreError, VesselbenchError
+from vesselbench.errors import StoreError, VesselbenchError, describe
 from vesselbench.predictions.process import kill_tree
-from vesselbench.registry import describe
 
 # For a plugin's exit handlers, such as a logger's.
 _SECONDS_TO_EXIT = 5

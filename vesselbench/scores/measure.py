@@ -11,10 +11,9 @@ from vesselbench.contract.arrays import Array, Mask, diameter
 from vesselbench.contract.evidence import Confusion, Masks, Ranking
 from vesselbench.contract.metric import Metric
 from vesselbench.contract.resizing import resize, zoomed_shape
-from vesselbench.errors import MetricError, VesselbenchError
+from vesselbench.errors import MetricError, VesselbenchError, describe
 from vesselbench.predictions.counting import count_confusion, count_ranking
 from vesselbench.predictions.maps import Maps
-from vesselbench.registry import describe
 from vesselbench.scores.convention import Convention
 
 

@@ -1,15 +1,20 @@
 """Results: as the Python API returns them, `--json` prints them and the store keeps them."""
 
 import os
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from vesselbench.errors import VesselbenchError, bulleted, unknown_name
 from vesselbench.files import read_json, reading, write_json
+from vesselbench.folds.protocols import PROTOCOLS
 from vesselbench.scores.convention import Convention
 
-RESULT_FORMAT = 1
+# Format 1 lacks `counts` and the fields from `parameters` on. Their defaults stand for unknown.
+RESULT_FORMAT = 2
+
+_AFTER_METHOD = re.compile(f"-(?:{'|'.join(PROTOCOLS)}|external)-")
 
 
 @dataclass(frozen=True)
@@ -83,16 +88,22 @@ class Result(Scores):
         label_hashes: For each test image, a hash of the label that was the truth.
         seeds: Each seed's own `metrics` and `per_image` scores.
         folds: Every fold of every seed.
+        counts: For each test image, each seed's true and false positives, and its false and
+            true negatives.
         reading: How maps made elsewhere were read: their `encoding`, `invert` and `geometry`.
             None for a run. The fields that follow are known for runs alone.
         budget: The budget that the settings began from.
         settings: Every setting's value.
+        changed_settings: Those that differ from the budget's.
         device: The kind of device.
         source: The hash of the plugin's source.
         tuned_on: The databases that the method's settings were chosen on.
         fit_seconds: The time that all folds took to fit, for one seed.
         predict_seconds: The time that they took to predict the test images, for one seed.
         environments: The versions and hardware of the fits.
+        parameters: How many numbers the largest of its models learnt, if they tell.
+        plugin: The `distribution`, or file, that the method came from, and its `version`.
+        citation: The method's paper.
     """
 
     id: str
@@ -114,6 +125,7 @@ class Result(Scores):
     label_hashes: dict[str, str]
     seeds: list[dict[str, Any]]
     folds: list[FoldResult]
+    counts: dict[str, list[list[int]]] = field(default_factory=dict)
     reading: dict[str, Any] | None = None
     budget: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
@@ -123,6 +135,10 @@ class Result(Scores):
     fit_seconds: float | None = None
     predict_seconds: float | None = None
     environments: list[dict[str, Any]] = field(default_factory=list)
+    parameters: int | None = None
+    plugin: dict[str, str] = field(default_factory=dict)
+    citation: str = ""
+    changed_settings: dict[str, Any] | None = None
 
     @property
     def convention(self) -> Convention:
@@ -152,24 +168,39 @@ def load_result(path: str | os.PathLike[str]) -> Result:
         return Result(**fields)
 
 
-def find_result(name: str | os.PathLike[str], store: Path) -> Path:
-    """Return the file of a result, given by its path, its ID, or a start that only its ID has."""
-    if Path(name).is_file():
-        return Path(name)
+def find_results(name: str | os.PathLike[str], store: Path) -> list[Path]:
+    """Return the files that a name stands for: a result's file, a store, or the start of IDs."""
+    if os.path.isfile(name):
+        return [Path(name)]
+    whole = os.path.isdir(Path(name) / "results")
+    store = Path(name) if whole else store
     stored = {path.stem: path for path in sorted((store / "results").glob("[!.]*.json"))}
     if not stored:
         raise VesselbenchError(
             f"{name} is no file, and {store} holds no results. Give the --out of the `run` or "
             "`score --name` as --store."
         )
-    start = str(name).removesuffix(".json").casefold()
+    start = "" if whole else id_words(str(name).removesuffix(".json")).casefold() or "?"
     found = [id for id in stored if id.casefold().startswith(start)]
     if not found:
         raise unknown_name("result", str(name), stored)
+    # The name "lcksvd" must not bring in lcksvd-overlap's results, nor "net" those of net2.
+    own = [id for id in found if _AFTER_METHOD.match(id, len(start))]
+    return [stored[id] for id in own or found]
+
+
+def find_result(name: str | os.PathLike[str], store: Path) -> Path:
+    """Return the file of a result, given by its path, its ID, or a start that only its ID has."""
+    found = find_results(name, store)
     if len(found) > 1:
-        lines = [_in_brief(load_result(stored[id])) for id in found]
+        lines = [_in_brief(load_result(path)) for path in found]
         raise VesselbenchError(f"{name!r} could be any of these results:\n{bulleted(lines)}")
-    return stored[found[0]]
+    return found[0]
+
+
+def id_words(text: str) -> str:
+    """Return text as it stands in an ID, which is a file's name."""
+    return re.sub(r"[^\w+]+", "-", text).strip("-")
 
 
 def _in_brief(result: Result) -> str:

@@ -26,14 +26,14 @@ class Tally:
     def __init__(self, pooled: bool) -> None:
         self.values: dict[str, dict[str, float | None]] = {}
         self._pooled = pooled
-        self._confusions: list[tuple[int, ...]] = []
+        self.counts: dict[str, list[int]] = {}
         self._exact = RankingPool()
         self._coarse: list[Ranking] = []
 
     def add(self, image: str, measurement: Measurement) -> None:
         """Add one image."""
         self.values[image] = measurement.values
-        self._confusions.append(astuple(measurement.confusion))
+        self.counts[image] = list(astuple(measurement.confusion))
         if self._pooled and measurement.ranking:
             self._exact.add(measurement.ranking)
             self._coarse.append(coarsen(measurement.ranking, _BOOTSTRAP_LEVELS))
@@ -45,7 +45,7 @@ class Tally:
     def estimates(self, metric: Metric[Any], weights: Array) -> Array:
         """Return the aggregate under each row of image weights, the first being all ones."""
         if self._pooled and metric.takes is Confusion:
-            counts = (weights @ np.array(self._confusions)).tolist()
+            counts = (weights @ np.array(list(self.counts.values()))).tolist()
             return np.array([evaluate(metric, Confusion(*row)) for row in counts], dtype=float)
         if self._pooled and metric.takes is Ranking:
             levels, vessel, background = self._counts_by_level

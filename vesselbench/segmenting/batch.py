@@ -9,12 +9,12 @@ from threading import Lock
 from vesselbench.cases.fov import derive_fov
 from vesselbench.cases.images import read_photo
 from vesselbench.contract.method import Context, Fundus, Model
-from vesselbench.errors import VesselbenchError
+from vesselbench.errors import VesselbenchError, describe
 from vesselbench.models.saved import SavedModel
 from vesselbench.predictions.devices import choose_device, usable_accelerators
 from vesselbench.predictions.maps import to_maps
 from vesselbench.predictions.process import Report
-from vesselbench.registry import describe, load_registry
+from vesselbench.registry import load_registry
 from vesselbench.segmenting.pictures import write_pictures
 from vesselbench.segmenting.targets import Target
 from vesselbench.threads import in_threads
@@ -24,11 +24,12 @@ _SMALLEST_DIAMETER = 64
 
 @dataclass(frozen=True)
 class Batch:
-    """A saved model, the device that was asked for, and the photos."""
+    """A saved model, the device that was asked for, the photos, and any method's file."""
 
     saved: SavedModel
     device: str
     targets: Sequence[Target]
+    files: Sequence[str]
 
     def __call__(self, report: Report) -> list[str | None]:
         """Segment every photo, and return what went wrong with each."""
@@ -47,7 +48,7 @@ class Batch:
         return faults
 
     def _load(self, scratch: Path) -> Model:
-        method = load_registry().methods[self.saved.method]
+        method = load_registry(self.files).methods[self.saved.method]
         assert method.load
         offers = {} if self.device == "cpu" else usable_accelerators(method)
         device, _ = choose_device(method, self.device, offers)

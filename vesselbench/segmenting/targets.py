@@ -5,16 +5,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
-from vesselbench.cases.folders import walk
+from vesselbench.cases.files import PICTURE_ENDINGS, ending
+from vesselbench.cases.folders import files_below
 from vesselbench.errors import VesselbenchError, bulleted
-from vesselbench.submissions.planes import PICTURE_ENDINGS, ending
 
-MOST_PHOTOS = 100_000
-
-_DEEPEST = 6
 # Kinds of photo that cannot be decoded. Each is named as a failure, where other files are litter.
 _UNREADABLE = (".dcm", ".heic", ".heif", ".avif", ".jp2", ".j2k", ".jxl", ".dng", ".cr2", ".nef")
 
@@ -41,10 +37,7 @@ def find_photos(places: Sequence[Path], out: Path) -> tuple[dict[Path, Path], li
         if not place.is_dir():
             photos.setdefault(place, Path(place.name))
             continue
-        files = sorted(islice(walk(place, _DEEPEST), MOST_PHOTOS + 1))
-        if len(files) + len(photos) > MOST_PHOTOS:
-            raise VesselbenchError(f"{place} holds more than the limit of {MOST_PHOTOS:,} files.")
-        files = [path for path in files if ending(path) in (*PICTURE_ENDINGS, *_UNREADABLE)]
+        files = [p for p in files_below(place) if ending(p) in (*PICTURE_ENDINGS, *_UNREADABLE)]
         if out.resolve() in _folders_below(place, files):
             files = [path for path in files if not path.resolve().is_relative_to(out.resolve())]
         if not files:

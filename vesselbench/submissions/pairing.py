@@ -5,20 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import islice
 from pathlib import Path
 
 from vesselbench.cases.database import Database
-from vesselbench.cases.folders import walk
-from vesselbench.errors import VesselbenchError, bulleted
+from vesselbench.cases.files import ending
+from vesselbench.cases.folders import files_below
+from vesselbench.cases.names import Match, Names, without_numbers
+from vesselbench.errors import VesselbenchError, bulleted, listed
 from vesselbench.folds.splits import named_splits
-from vesselbench.submissions.names import Match, Names, without_numbers
 from vesselbench.submissions.pairs import read_pairs
-from vesselbench.submissions.planes import ENDINGS, ending
+from vesselbench.submissions.planes import ENDINGS
 
 logger = logging.getLogger(__name__)
-
-MOST_FILES = 100_000
 
 _DEEPEST = 3
 _BY_HAND = "If the names are not the IDs, map them with --pairs FILE.csv."
@@ -36,9 +34,7 @@ def list_maps(folder: Path, pattern: str | None) -> list[str]:
     """Return the relative paths of the files in and below a folder that could be maps."""
     if not folder.is_dir():
         raise VesselbenchError(f"{folder} is not a folder. Give the folder that holds the maps.")
-    paths = list(islice(walk(folder, _DEEPEST), MOST_FILES + 1))
-    if len(paths) > MOST_FILES:
-        raise VesselbenchError(f"{folder} holds more than the limit of {MOST_FILES:,} files.")
+    paths = files_below(folder, _DEEPEST)
     usable = sorted(p.relative_to(folder).as_posix() for p in paths if ending(p) in ENDINGS)
     if not usable:
         others = sorted({ending(path) for path in paths} - {""})
@@ -94,7 +90,7 @@ def pair(
         raise _several(repeated, matches, by_pattern=not pairs)
     faults = _missing(database, test, by_id)
     if unknown:
-        faults.append(f"Unknown in {database.name}: {_listed(unknown)}. {_BY_HAND}")
+        faults.append(f"Unknown in {database.name}: {listed(unknown)}. {_BY_HAND}")
     return Pairing({id: found[0] for id, found in used.items()}, faults)
 
 
@@ -116,14 +112,14 @@ def _several(
     repeated: Mapping[str, Sequence[str]], matches: Mapping[str, Match], by_pattern: bool
 ) -> VesselbenchError:
     if not by_pattern:
-        lines = [f"{id}: {_listed(files)}" for id, files in repeated.items()]
+        lines = [f"{id}: {listed(files)}" for id, files in repeated.items()]
         return VesselbenchError(f"--pairs gives these images several files:\n{bulleted(lines)}")
     counts = Counter(match.pattern for match in matches.values())
     patterns = sorted({matches[file].pattern for files in repeated.values() for file in files})
     lines = [f"--pattern '{pattern}' ({counts[pattern]} files)" for pattern in patterns]
     id, files = next(iter(repeated.items()))
     return VesselbenchError(
-        f"Image {id} has several files: {_listed(files)}. Pick one kind with a pattern, or move "
+        f"Image {id} has several files: {listed(files)}. Pick one kind with a pattern, or move "
         f"the others away:\n{bulleted(lines)}"
     )
 
@@ -137,9 +133,4 @@ def _missing(database: Database, test: Sequence[str], present: Collection[str]) 
     if fitting := max(covered, key=lambda name: len(covered[name].test), default=None):
         exact = set(covered[fitting].test) == set(present)
         hint = f" The files {'match' if exact else 'cover'} the test part of --split {fitting}."
-    return [f"Missing, {len(missing)} of {len(test)} test images: {_listed(missing)}.{hint}"]
-
-
-def _listed(names: Sequence[str], most: int = 50) -> str:
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    return [f"Missing, {len(missing)} of {len(test)} test images: {listed(missing)}.{hint}"]

@@ -1,22 +1,16 @@
 """`--pairs`: a table that says which file is which image."""
 
-import csv
-import io
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from itertools import permutations
 from pathlib import Path
 
-import charset_normalizer
-
-from vesselbench.cases.files import read_bytes
+from vesselbench.cases.names import Names
+from vesselbench.cases.sheets import sheets
 from vesselbench.errors import VesselbenchError, bulleted
-from vesselbench.submissions.names import Names
 
-_MOST_BYTES = 1 << 22
 _MOST_COLUMNS = 12
-_SEPARATORS = ",;\t| "
 
 # For each line that names a file or an ID: its number, its two cells, and what they stand for.
 Reading = list[tuple[int, str, str, str | None, str | None]]
@@ -24,16 +18,8 @@ Reading = list[tuple[int, str, str, str | None, str | None]]
 
 def read_pairs(path: Path, files: Collection[str], names: Names) -> dict[str, str]:
     """Return each listed file's image ID. The columns are told by what they hold."""
-    content = read_bytes(path)
-    text = charset_normalizer.from_bytes(content).best() if len(content) <= _MOST_BYTES else None
-    if text is None:
-        raise VesselbenchError(f"{path} is not text of at most 4 MiB. Save the table as CSV.")
     find_file = _file_finder(files)
-    readings = [
-        reading
-        for separator in _SEPARATORS
-        for reading in _readings(_rows(str(text), separator), find_file, names)
-    ]
+    readings = [reading for rows in sheets(path) for reading in _readings(rows, find_file, names)]
     best = max(readings, key=lambda reading: len(_paired(reading)), default=[])
     pairs = _paired(best)
     if not pairs:
@@ -50,21 +36,12 @@ def read_pairs(path: Path, files: Collection[str], names: Names) -> dict[str, st
     return pairs
 
 
-def _rows(text: str, separator: str) -> list[list[str]]:
-    lines = io.StringIO(text, newline=None)
-    try:
-        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    except csv.Error:  # an overlong cell: this is not the table's separator
-        return []
-    return [[cell.strip(" \t\xa0\ufeff'") for cell in row[:_MOST_COLUMNS]] for row in rows]
-
-
 def _readings(
     rows: list[list[str]], find_file: Callable[[str], str | None], names: Names
 ) -> list[Reading]:
     """Read the rows with each pair of columns that could be the files and the IDs."""
-    width = max(map(len, rows), default=0)
-    rows = [row + [""] * (width - len(row)) for row in rows]
+    width = min(_MOST_COLUMNS, max(map(len, rows), default=0))
+    rows = [row[:width] + [""] * (width - len(row)) for row in rows]
     files = [[find_file(cell) for cell in row] for row in rows]
     ids = [[names.exactly(cell) for cell in row] for row in rows]
     headed = {n for row in rows for n, cell in enumerate(row) if cell.casefold() == "id"}

@@ -10,14 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from vesselbench.cases.decoding import decode, decode_deep, require_within_limit
-from vesselbench.cases.files import MOST_BYTES, read_bytes
+from vesselbench.cases.files import MOST_BYTES, PICTURE_ENDINGS, ending, read_bytes
 from vesselbench.cases.images import grey_levels, levels_of_colours
 from vesselbench.contract.arrays import Array
 from vesselbench.errors import VesselbenchError
 
-PICTURE_ENDINGS = (
-    *(".png", ".tif", ".tiff", ".gif", ".bmp", ".jpg", ".jpeg", ".webp", ".pbm", ".pgm", ".ppm"),
-)
 ENDINGS = (*PICTURE_ENDINGS, ".npy", ".npz", ".mat")
 
 # An axis longer than this is a side of the image, not its classes or colours.
@@ -30,11 +27,6 @@ class Planes:
 
     vessel: Array
     background: Array | None = None
-
-
-def ending(path: Path) -> str:
-    """Return the ending that tells a file's format, packed or not."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_planes(path: Path) -> Planes:

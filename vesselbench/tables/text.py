@@ -35,13 +35,13 @@ def _table(results: Sequence[Result], names: Sequence[str]) -> str:
         for r in results
     ]
     observer = first.second_observer or Scores(0, {}, {}, {}, {}, {})
-    rows.append([_observer_name(first), "", "", *_cells(observer, names)])
+    rows.append([observer_name(first), "", "", *_cells(observer, names)])
     spread = ["SD", "95% CI"] if names else []
     header = ["method", "trained on", "threshold", *names[:1], *spread, *names[1:]]
     title = (
         f"Tested on {first.dataset} (split {first.splits[first.dataset]}, {first.images} images)"
     )
-    notes = [*_threshold_notes(results), *_left_out_notes(results), *_reading_notes(first)]
+    notes = [*_threshold_notes(results), *left_out_notes(results), *_reading_notes(first)]
     return _block(title, folded(header, rows, keys=2), results, notes)
 
 
@@ -56,7 +56,7 @@ def _matrix(results: Sequence[Result], name: str) -> str:
     ]
     observers = [columns[target].second_observer for target in targets]
     observed = (number(scores.metrics.get(name) if scores else None) for scores in observers)
-    rows.append([_observer_name(results[0], counted=False), *observed])
+    rows.append([observer_name(results[0], counted=False), *observed])
     away = [value for (a, b), value in cells.items() if a != b and value is not None]
     notes = [f"Off the diagonal: mean {number(fmean(away))}."] if away else []
     title = f"{results[0].method}: {name} across databases"
@@ -130,7 +130,8 @@ def _reading_notes(result: Result) -> list[str]:
     return [f"Maps read with the encoding {result.reading['encoding']}{''.join(declared)}."]
 
 
-def _left_out_notes(results: Sequence[Result]) -> list[str]:
+def left_out_notes(results: Sequence[Result]) -> list[str]:
+    """Say on how many images a metric was undefined, if on any."""
     counts = {name: count for result in results for name, count in result.left_out.items()}
     listed = ", ".join(f"{name} on {count}" for name, count in counts.items())
     return [f"Left out as undefined, of {results[0].images} images: {listed}."] if counts else []
@@ -149,7 +150,8 @@ def data_notes(results: Sequence[Result]) -> list[str]:
     return found
 
 
-def _observer_name(result: Result, counted: bool = True) -> str:
+def observer_name(result: Result, counted: bool = True) -> str:
+    """Return what to call the observer who is not the truth."""
     name = "second observer" if result.observer == 1 else "first observer"
     images = result.second_observer.images if result.second_observer else 0
     return f"{name} ({images or 'no'} images)" if counted and images < result.images else name

@@ -39,8 +39,8 @@ class Names:
 
     def __init__(self, cases: Mapping[str, Case], preferred: Collection[str]) -> None:
         """Where two images' photos have one name, it stands for the one that is `preferred`."""
-        own = {id: _words(id) for id in cases}
-        ways = [own, {id: _words(c.photo.name.partition(".")[0]) for id, c in cases.items()}]
+        own = {id: words_of(id) for id in cases}
+        ways = [own, {id: words_of(c.photo.name.partition(".")[0]) for id, c in cases.items()}]
         if len({words[:1] for words in own.values()}) == 1:
             ways.append({id: words[1:] for id, words in own.items()})
         self._ids: dict[Words, list[str]] = {}
@@ -58,13 +58,13 @@ class Names:
         """Return the ID that this text is, with or without a file's ending."""
         if text in self._own:
             return text
-        ids = self._ids.get(_words(text)) or self._ids.get(_words(text.partition(".")[0]), [])
+        ids = self._ids.get(words_of(text)) or self._ids.get(words_of(text.partition(".")[0]), [])
         return ids[0] if len(ids) == 1 else None
 
     def matches(self, name: str) -> list[Match]:
         """Return every place in a name where an ID stands, and is not part of a longer one."""
         found = list(_WORD.finditer(name))
-        words = _words(name)
+        words = words_of(name)
         spans = [
             (start, end)
             for start in range(len(words))
@@ -100,5 +100,6 @@ class Names:
         return likeliest
 
 
-def _words(text: str) -> Words:
+def words_of(text: str) -> Words:
+    """Return a name's words in lower case, and its numbers without leading zeros."""
     return tuple((word.lstrip("0") or "0").casefold() for word in _WORD.findall(text))

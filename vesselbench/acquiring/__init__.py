@@ -1,0 +1,1 @@
+"""Getting a database into the data folder: downloading, unpacking and checking it."""

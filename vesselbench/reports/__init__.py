@@ -1,0 +1,1 @@
+"""Reports for papers: tables, the protocol in words, figures and references."""
