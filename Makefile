@@ -24,12 +24,13 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/vesselbench leaderboard check
 
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-# The last three need HRF in VESSELBENCH_DATA.
+# Most need the databases in VESSELBENCH_DATA.
 benchmark: $(VENV)/.installed
 	$(PIP) --editable '.[benchmarks]'
 	$(BIN)/python benchmarks/training.py
@@ -37,6 +38,10 @@ benchmark: $(VENV)/.installed
 	$(BIN)/python benchmarks/scoring.py --kind 8-bit
 	$(BIN)/python benchmarks/scoring.py --kind float32
 	$(BIN)/python benchmarks/scoring.py --kind structure
+	$(BIN)/python benchmarks/sweep.py
+	$(BIN)/python benchmarks/scale.py harness
+	$(BIN)/python benchmarks/scale.py interrupt
+	$(BIN)/python benchmarks/scale.py growth
 
 clean:
 	rm -rf $(VENV) dist .hypothesis .*_cache

@@ -8,10 +8,7 @@ Usage: python benchmarks/scoring.py [--dataset NAME] [--split NAME] [--kind KIND
 """
 
 import json
-import os
-import subprocess
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +16,7 @@ import click
 import cv2
 import numpy as np
 from PIL import Image
-from side_by_side import speed_up
+from side_by_side import speed_up, timed
 from tabulate import tabulate
 
 from vesselbench import Case
@@ -51,23 +48,6 @@ def write_map(case: Case, folder: Path, floats: bool, seed: int) -> Path:
     else:
         Image.fromarray(np.rint(255 * probabilities).astype(np.uint8)).save(path)
     return path
-
-
-def timed(command: Sequence[str], cache: Path) -> tuple[float, float, str]:
-    """Return a command's seconds, its peak memory in GiB, and its output."""
-    # A child's peak counts its parent's memory, so a small process in between launches it.
-    launcher = (
-        "import resource, subprocess, sys, time; start = time.perf_counter(); "
-        "subprocess.run(sys.argv[1:], check=True); "
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    environment = os.environ | {"XDG_CACHE_HOME": str(cache)}
-    output = subprocess.check_output(
-        [sys.executable, "-c", launcher, *command], env=environment, text=True
-    )
-    *lines, figures = output.splitlines()
-    seconds, kibibytes = map(float, figures.split())
-    return seconds, kibibytes / 2**20, lines[-1]
 
 
 @click.command(help=__doc__)

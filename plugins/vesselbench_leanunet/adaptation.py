@@ -18,6 +18,8 @@ _EVERY_NTH_PIXEL = 7
 _USUAL_CALIBRE = 0.01
 _DIAMETERS = (256, 2000)
 _MOST_ENLARGEMENT = 1.5
+# Resampling costs the detail of a pixel, so training images are enlarged only if they must be.
+_LEAST_CALIBRE_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,13 @@ class Experience:
         diameters: The working diameter for each of their cameras.
         width: Their thick vessels' width at those diameters, in pixels.
         share: The share of their fields of view that is vessel.
+        blueness: The most that blue varied in one of them.
     """
 
     diameters: dict[str, int]
     width: float
     share: float
+    blueness: float
 
     def evened(self, probabilities: Array, fov: Mask, native: int) -> Array:
         """Return the map with all its odds multiplied, so that it marks nearer the usual share."""
@@ -56,3 +60,11 @@ def diameter_for(width: float, calibre: float, native: int) -> int:
     """Return the diameter at which vessels of this calibre are so many pixels wide."""
     wanted = np.clip(width / (calibre or _USUAL_CALIBRE), *_DIAMETERS)
     return round(min(float(wanted), _MOST_ENLARGEMENT * native))
+
+
+def training_diameter(width: float, calibre: float, native: int) -> int:
+    """Return the same, or the photos' own diameter if their vessels are nearly that wide."""
+    least, most = (
+        diameter_for(share * width, calibre, native) for share in (_LEAST_CALIBRE_SHARE, 1)
+    )
+    return min(max(int(native), least), most)

@@ -2,31 +2,38 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import torch
 from torch import Tensor
-from torch.nn.functional import avg_pool2d, interpolate
+from torch.nn.functional import interpolate
 
 from vesselbench_neural.sampling import PatchBank
+
+_MOST_LOG_GAIN = 0.25
 
 
 @dataclass(frozen=True)
 class Augmenter:
-    """Cuts a batch of patches, and changes a `share` of them, zooming by up to `zoom` each way."""
+    """Cuts a batch of patches, and makes a `share` of them strange, zooming by up to `zoom` each way."""
 
     bank: PatchBank
     share: float
     zoom: float
 
     def __call__(self, places: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the inputs and labels. The unchanged patches stay as sharp as test photos are."""
+        """Return the inputs and labels. The other patches stay as sharp as test photos are."""
         count = round(self.share * len(places))
-        if not count:
-            return self.bank.cut(places)
-        inputs, labels = self.bank.warp(places[:count], _turns(count, self.zoom, places.device))
-        changed = _through_a_camera(inputs + _blemishes(inputs, labels)), labels
-        plain = self.bank.cut(places[count:])
-        return torch.cat([changed[0], plain[0]]), torch.cat([changed[1], plain[1]])
+        inputs, labels = self.bank.cut(places)
+        inputs *= _between(inputs, -_MOST_LOG_GAIN, _MOST_LOG_GAIN).exp()
+        if count:
+            turns = _turns(count, self.zoom, places.device)
+            warped, labels[:count] = self.bank.warp(places[:count], turns)
+            colours = warped[:, :2].contiguous()
+            inputs[:count, :2] = _through_a_camera(colours + _blemishes(colours, labels[:count]))
+            inputs[:count, 2] = 0
+            inputs[:count, 3] = (colours[:, 1] != 0).float()
+        return inputs, labels
 
 
 def _turns(count: int, zoom: float, device: torch.device) -> Tensor:
@@ -49,7 +56,7 @@ def _blemishes(inputs: Tensor, labels: Tensor) -> Tensor:
     reflex = (_blurred(_blurred(_blurred(labels))) - 0.8).relu() * _sometimes(inputs, 0.4, 18)
     mottling = field * _sometimes(inputs, 0.4, 0.5)
     colour = torch.cat([_between(inputs, 0.1, 0.7), _between(inputs, 1, 1)], dim=1)
-    near_edge = avg_pool2d((labels < 0).float(), 13, stride=1, padding=6) * (inputs != 0)
+    near_edge = _blurred((labels < 0).float(), 6) * (inputs != 0)
     rim = near_edge * _sometimes(inputs, 0.7, 30)
     return (exudates - bleeding + reflex + mottling) * colour - rim
 
@@ -63,8 +70,16 @@ def _through_a_camera(inputs: Tensor) -> Tensor:
     return soft * gains + grain * _sometimes(inputs, 0.5, 1.2)
 
 
-def _blurred(planes: Tensor) -> Tensor:
-    return avg_pool2d(planes, 3, stride=1, padding=1, count_include_pad=False)
+def _blurred(planes: Tensor, reach: int = 1) -> Tensor:
+    """Return the mean over a square. Two products take a tenth of pooling's time on a CPU."""
+    band = _band(planes.shape[-1], reach, planes.device)
+    return band @ planes @ band.T
+
+
+@cache
+def _band(side: int, reach: int, device: torch.device) -> Tensor:
+    band = torch.ones(side, side, device=device).triu(-reach).tril(reach)
+    return band / band.sum(dim=1, keepdim=True)
 
 
 def _between(patches: Tensor, low: float, high: float) -> Tensor:

@@ -11,7 +11,8 @@ from torch import Tensor
 from vesselbench import Array, Context, Fundus, resize
 from vesselbench_leanunet.adaptation import Experience, camera, diameter_for
 from vesselbench_leanunet.calibre import calibre
-from vesselbench_leanunet.contrast import local_contrast
+from vesselbench_leanunet.contrast import blueness, local_contrast
+from vesselbench_leanunet.migration import from_version_1
 from vesselbench_leanunet.network import MULTIPLE, LeanUNet
 from vesselbench_neural.devices import Engine, seeded_network
 from vesselbench_neural.scaling import box, to_diameter
@@ -23,8 +24,10 @@ _MARGIN = 0.015
 _PROBE_DIAMETERS = (512, 900)
 # Vessels come out this much too wide in it.
 _PROBE_BIAS = 1.2
-# Every other view is enlarged by this much.
-_SECOND_SCALE = 1.25
+_MOST_BLUER = 1.3
+# The views take these zooms in turn.
+_ZOOMS = (1, 1.2)
+_VERSION = 2
 _FLIPS = ((), (2, 3), (2,), (3,))
 
 
@@ -37,15 +40,6 @@ class LeanModel:
     views: int
     experience: Experience
 
-    @classmethod
-    def untrained(cls, experience: Experience, context: Context) -> "LeanModel":
-        """Build the network from the context's seed, on its device."""
-        settings = context.settings
-        network, engine = seeded_network(
-            lambda: LeanUNet(settings["width"], settings["blocks"]), context
-        )
-        return cls(network, engine, settings["views"], experience)
-
     @property
     def parameter_count(self) -> int:
         """How many weights it learnt."""
@@ -57,12 +51,15 @@ class LeanModel:
         retina = Fundus(fundus.rgb[inside], fundus.fov[inside])
         known = self.experience.diameters.get(camera(fundus))
         working = to_diameter(retina, known or self.diameter_for(retina))
-        views = range(self.views)
-        found = self.probabilities(working, views[::2])
-        if views[1::2]:
-            larger = retina.zoomed(_SECOND_SCALE * len(working.fov) / len(retina.fov))
-            second = resize(self.probabilities(larger, views[1::2]), found.shape)
-            found += (second - found) * (len(views[1::2]) / len(views))
+        strange = (
+            not known or blueness(local_contrast(working)) > _MOST_BLUER * self.experience.blueness
+        )
+        found = np.zeros(working.fov.shape, np.float32)
+        for turn, zoom in enumerate(_ZOOMS[: self.views]):
+            views = range(turn, self.views, len(_ZOOMS))
+            zoomed = retina.zoomed(zoom * len(working.fov) / len(retina.fov)) if turn else working
+            own = self.probabilities(zoomed, views, strange)
+            found += resize(own, found.shape) * (len(views) / self.views)
         if not known and working.fov.any():
             found = self.experience.evened(found, working.fov, retina.fov_diameter)
         native = np.zeros(fundus.fov.shape, np.float32)
@@ -73,15 +70,16 @@ class LeanModel:
         """Return the diameter at which a first look finds the vessels as wide as in training."""
         native = retina.fov_diameter
         small = retina.zoomed(min(1, float(np.clip(native / 3, *_PROBE_DIAMETERS)) / native))
-        found = calibre(self.probabilities(small, [0]) * small.fov, small.fov)
+        found = calibre(self.probabilities(small, [0], True) * small.fov, small.fov)
         return diameter_for(self.experience.width, found / _PROBE_BIAS, native)
 
     @torch.inference_mode()
-    def probabilities(self, fundus: Fundus, views: Sequence[int]) -> Array:
+    def probabilities(self, fundus: Fundus, views: Sequence[int], strange: bool) -> Array:
         """Return the mean over some of the eight flips and turns, at the fundus's size."""
         height, width = fundus.fov.shape
         planes = np.pad(
-            local_contrast(fundus), [(0, -height % MULTIPLE), (0, -width % MULTIPLE), (0, 0)]
+            local_contrast(fundus, strange),
+            [(0, -height % MULTIPLE), (0, -width % MULTIPLE), (0, 0)],
         )
         image = torch.from_numpy(planes).to(self.engine.device)[None].permute(0, 3, 1, 2)
         mean = torch.stack([self._view(image, index) for index in views]).mean(dim=0)
@@ -96,13 +94,17 @@ class LeanModel:
     def save(self, folder: Path) -> None:
         """Write the weights and the experience."""
         known = self.experience
-        save_weights(self.network, folder, width=known.width, share=known.share, **known.diameters)
+        facts = {"width": known.width, "share": known.share, "blueness": known.blueness}
+        save_weights(self.network, folder, version=_VERSION, **facts, **known.diameters)
 
 
 def load_model(folder: Path, context: Context) -> LeanModel:
     """Read what `LeanModel.save` wrote."""
     weights, facts = load_weights(folder)
+    if facts["version"] == 1:  # it knew no blue, so every photo is strange to it
+        weights, facts = from_version_1(weights), facts | {"blueness": -1}
     diameters = {name: int(value) for name, value in facts.items() if name[0].isdigit()}
-    model = LeanModel.untrained(Experience(diameters, facts["width"], facts["share"]), context)
-    model.network.load_state_dict(weights)
-    return model
+    network, engine = seeded_network(lambda: LeanUNet.fitting(weights), context)
+    network.load_state_dict(weights)
+    known = Experience(diameters, facts["width"], facts["share"], facts["blueness"])
+    return LeanModel(network, engine, context.settings["views"], known)

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-_MOMENTUM = 0.9
+_MOMENTUM = 0.85
 # The published quintic, which pushes every singular value towards 1 in five rounds.
 _QUINTIC = (3.4445, -4.7750, 2.0315)
 _ROUNDS = 5

@@ -3,14 +3,14 @@
 On a CPU, wide maps and batch normalisation cost more time than the arithmetic does.
 """
 
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from torch import Tensor, nn
 
 from vesselbench_leanunet.contrast import CHANNELS
 
-_WIDTHS = (1, 1.5, 2)
-MULTIPLE = 2 ** len(_WIDTHS)
+MULTIPLE = 16
 
 
 class Residual(nn.Module):
@@ -23,28 +23,42 @@ class Residual(nn.Module):
         nn.init.zeros_(self.second.weight)
 
     def forward(self, x: Tensor) -> Tensor:
-        change: Tensor = self.second(self.first(x).relu_())
+        change: Tensor = self.second(nn.functional.silu(self.first(x)))
         return change.add_(x)
 
 
 class LeanUNet(nn.Module):
-    """Maps N×2×H×W to vessel logits, for sides that are multiples of `MULTIPLE`."""
+    """Maps N×4×H×W to vessel logits, for sides that are multiples of `MULTIPLE`."""
 
-    def __init__(self, width: int, blocks: int) -> None:
+    def __init__(self, widths: Sequence[int], blocks: Sequence[int], head: int = 1) -> None:
         super().__init__()
-        widths = [round(width * factor) for factor in _WIDTHS]
+        stages = list(zip(widths, blocks, strict=True))
 
-        def stage(width: int) -> nn.Module:
-            return nn.Sequential(*(Residual(width) for _ in range(blocks)))
+        def stage(width: int, count: int) -> nn.Module:
+            return nn.Sequential(*(Residual(width) for _ in range(count)))
 
-        self.stem = nn.Conv2d(CHANNELS, widths[0], 4, stride=2, padding=1)
-        self.encode = nn.ModuleList(map(stage, widths))
+        self.stem = nn.Conv2d(CHANNELS, widths[0], 6, stride=2, padding=2)
+        self.encode = nn.ModuleList(stage(*each) for each in stages)
         self.down = nn.ModuleList(nn.Conv2d(a, b, 2, stride=2) for a, b in pairwise(widths))
         self.up = nn.ModuleList(nn.ConvTranspose2d(b, a, 2, stride=2) for a, b in pairwise(widths))
-        self.decode = nn.ModuleList(map(stage, widths[:-1]))
-        self.head = nn.Conv2d(widths[0], 4, 3, padding=1)
+        self.decode = nn.ModuleList(stage(*each) for each in stages[:-1])
+        self.head = nn.Conv2d(widths[0], 4, head, padding=head // 2)
         assert self.head.bias is not None
         nn.init.constant_(self.head.bias, -2)  # about an eighth of a retina is vessel
+
+    @classmethod
+    def of(cls, width: int, blocks: int) -> "LeanUNet":
+        """Return four levels. The finest costs the most, so is narrow, and the next is deep."""
+        return cls([width // 2, width, width, width], [blocks, 2 * blocks, blocks, blocks])
+
+    @classmethod
+    def fitting(cls, weights: Mapping[str, Tensor]) -> "LeanUNet":
+        """Return a network of these weights' shapes."""
+        firsts = [n for n in weights if n.startswith("encode.") and n.endswith(".first.bias")]
+        levels = sorted({name.split(".")[1] for name in firsts})
+        widths = [len(weights[f"encode.{level}.0.first.bias"]) for level in levels]
+        blocks = [sum(name.startswith(f"encode.{level}.") for name in firsts) for level in levels]
+        return cls(widths, blocks, weights["head.weight"].shape[-1])
 
     def forward(self, x: Tensor) -> Tensor:
         skips = [self.encode[0](self.stem(x))]

@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median_low
 
 import numpy as np
 import torch
 
-from vesselbench import Context, Example, Settings, in_threads
-from vesselbench_leanunet.adaptation import Experience, camera, diameter_for
+from vesselbench import Array, Context, Example, Fundus, Settings, in_threads
+from vesselbench_leanunet.adaptation import Experience, camera, training_diameter
 from vesselbench_leanunet.augmentation import Augmenter
 from vesselbench_leanunet.calibre import calibre
-from vesselbench_leanunet.contrast import local_contrast
+from vesselbench_leanunet.contrast import blueness, local_contrast
 from vesselbench_leanunet.model import LeanModel
 from vesselbench_leanunet.muon import Muon
 from vesselbench_leanunet.network import LeanUNet
 from vesselbench_leanunet.settings import PATCH
+from vesselbench_neural.devices import seeded_network
 from vesselbench_neural.model import prepared_images
 from vesselbench_neural.sampling import PatchBank
 from vesselbench_neural.training import adam, train
@@ -24,17 +26,24 @@ from vesselbench_neural.training import adam, train
 def fit_model(examples: Sequence[Example], context: Context) -> LeanModel:
     """Train on patches, with each camera's images at their own working diameter."""
     settings = context.settings
-    known = _experience(examples, settings["calibre"])
-    model = LeanModel.untrained(known, context)
-    images = prepared_images(examples, lambda each: known.diameters[camera(each)], local_contrast)
+    known, bluenesses = _experience(examples, settings["calibre"]), []
+
+    def prepare(fundus: Fundus) -> Array:
+        planes = local_contrast(fundus)
+        bluenesses.append(blueness(planes))
+        return planes
+
+    images = prepared_images(examples, lambda each: known.diameters[camera(each)], prepare)
     # The surround is left out of the loss, like the pixels that nobody labelled.
     images = ((planes, label * fov - ~fov, fov) for planes, label, fov in images)
     reach = settings["zoom"] * math.sqrt(2)
     bank = PatchBank(images, len(examples), PATCH, context.device, reach)
+    network, engine = seeded_network(
+        lambda: LeanUNet.of(settings["width"], settings["blocks"]), context
+    )
     augmenter = Augmenter(bank, settings["augment"], settings["zoom"])
-    optimisers = _optimisers(model.network, settings)
-    train(model.network, bank, model.engine, context, True, augmenter, optimisers)
-    return model
+    train(network, bank, engine, context, True, augmenter, _optimisers(network, settings))
+    return LeanModel(network, engine, settings["views"], replace(known, blueness=max(bluenesses)))
 
 
 def _experience(examples: Sequence[Example], width: float) -> Experience:
@@ -49,11 +58,13 @@ def _experience(examples: Sequence[Example], width: float) -> Experience:
         np.array, zip(*in_threads(measure, range(len(examples))), strict=True)
     )
     diameters = {
-        name: diameter_for(width, *(median_low(x[cameras == name]) for x in (calibres, natives)))
+        name: training_diameter(
+            width, *(median_low(x[cameras == name]) for x in (calibres, natives))
+        )
         for name in dict.fromkeys(cameras.tolist())
     }
     widths = calibres * [diameters[name] for name in cameras]
-    return Experience(diameters, float(np.median(widths)), float(shares.mean()))
+    return Experience(diameters, float(np.median(widths)), float(shares.mean()), 0)
 
 
 def _optimisers(network: LeanUNet, settings: Settings) -> list[torch.optim.Optimizer]:

@@ -68,13 +68,25 @@ def test_each_camera_is_trained_at_its_own_scale(examples):
     assert 2 * small < known.diameters["1000x1132"] <= 6 * small
 
 
+def test_another_camera_of_the_same_size_is_told_by_its_blue(model, examples):
+    fundus, random = examples[3].fundus, np.random.default_rng(0)
+
+    def with_noisy_blue():
+        rgb = fundus.rgb.copy()
+        rgb[..., 2] = random.integers(0, 30, fundus.fov.shape)
+        return model.predict(Fundus(rgb, fundus.fov))
+
+    assert np.array_equal(with_noisy_blue(), with_noisy_blue())
+    assert not np.array_equal(with_noisy_blue(), model.predict(fundus))
+
+
 def test_eight_views_turn_with_the_photo(model, examples):
     part = np.s_[60:140, 90:210]
     rgb, fov = examples[3].fundus.rgb[part], examples[3].fundus.fov[part]
     turned = Fundus(np.rot90(rgb).copy(), np.rot90(fov).copy())
-    expected = np.rot90(model.probabilities(Fundus(rgb, fov), range(8)))
-    assert model.probabilities(turned, range(8)) == pytest.approx(expected, abs=0.03)
-    assert model.probabilities(turned, [0]) != pytest.approx(expected, abs=0.03)
+    expected = np.rot90(model.probabilities(Fundus(rgb, fov), range(8), False))
+    assert model.probabilities(turned, range(8), False) == pytest.approx(expected, abs=0.03)
+    assert model.probabilities(turned, [0], False) != pytest.approx(expected, abs=0.03)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 700), (65, 67)])

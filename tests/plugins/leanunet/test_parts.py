@@ -50,7 +50,7 @@ def test_muon_steps_as_torchs_own_does_on_a_flattened_weight():
     ours = torch.nn.Parameter(torch.randn(8, 4, 3, 3))
     theirs = torch.nn.Parameter(ours.detach().flatten(1).clone())
     start = theirs.detach().clone()
-    optimisers = Muon([ours], 0.1, 0.2), torch.optim.Muon([theirs], 0.1, 0.2, momentum=0.9)
+    optimisers = Muon([ours], 0.1, 0.2), torch.optim.Muon([theirs], 0.1, 0.2, momentum=0.85)
     for _ in range(3):
         ours.grad = torch.randn_like(ours)
         theirs.grad = ours.grad.flatten(1).clone()
@@ -61,12 +61,13 @@ def test_muon_steps_as_torchs_own_does_on_a_flattened_weight():
 
 def test_augmented_labels_stay_on_their_vessels():
     label = bars(9, 200)
-    image = np.dstack([-30 * label] * 2), label, np.ones(label.shape, bool)
+    image = np.dstack([-30 * label] * 3 + [0 * label]), label, np.ones(label.shape, bool)
     bank = PatchBank([image], 1, 64, "cpu", reach=2.2)
     places = bank.draw(40, True, np.random.default_rng(0))
     torch.manual_seed(0)
     inputs, labels = Augmenter(bank, 0.5, 1.5)(places)
-    assert torch.equal(inputs[20:], bank.cut(places[20:])[0])
+    assert torch.equal(inputs[20:].sign(), bank.cut(places[20:])[0].sign())
+    assert (inputs[:20, 2].any(), inputs[:20, 3].any()) == (False, True)
     assert (labels[:20] != bank.cut(places[:20])[1]).flatten(1).any(dim=1).all()
     assert ((inputs[:, 1:2] < -10) == (labels > 0.5)).float().mean() > 0.96
 
@@ -74,7 +75,7 @@ def test_augmented_labels_stay_on_their_vessels():
 @pytest.mark.parametrize("power", [3, 14])
 def test_evening_keeps_the_order_and_marks_nearer_the_usual_share(power):
     before = np.linspace(0, 1, 10_000).reshape(100, 100) ** power
-    after = Experience({}, 7, 0.1).evened(before, np.ones(before.shape, bool), 900)
+    after = Experience({}, 7, 0.1, 1).evened(before, np.ones(before.shape, bool), 900)
     assert (np.diff(after.ravel()) >= 0).all()
     assert abs((after >= 0.4).mean() - 0.102) < 0.5 * abs((before >= 0.4).mean() - 0.102)
 
@@ -82,9 +83,9 @@ def test_evening_keeps_the_order_and_marks_nearer_the_usual_share(power):
 def test_evening_makes_no_vessels_of_a_hazy_photos_noise():
     hazy = np.random.default_rng(0).uniform(0, 0.35, (100, 100))
     hazy[:2] = 0.9
-    assert Experience({}, 7, 0.1).evened(hazy**2, np.ones(hazy.shape, bool), 900) == pytest.approx(
-        hazy**2
-    )
+    assert Experience({}, 7, 0.1, 1).evened(
+        hazy**2, np.ones(hazy.shape, bool), 900
+    ) == pytest.approx(hazy**2)
 
 
 def test_few_visible_vessels_do_not_pass_for_thin_ones():
