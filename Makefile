@@ -2,18 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-# Without a GPU, ask for the release of torch that the CPU figures in docs/ were measured with.
-# pip takes its CPU build, which is gigabytes smaller, from any source that it knows to have one.
-CPU_TORCH := torch==2.13.0
-PIP := $(BIN)/python -m pip install --quiet
+PIP := $(BIN)/python -m pip install --quiet --no-compile
 
 .PHONY: demo test test-slurm lint format benchmark clean
 
 demo: $(VENV)/.installed
 	$(BIN)/vesselbench demo
 
+# A worker for each core, so each gets one thread.
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
 
 # Starts a one-node SLURM of its own, and stops it. It needs Debian's slurm-wlm and munge.
 test-slurm: $(VENV)/.installed-dev
@@ -46,15 +44,13 @@ benchmark: $(VENV)/.installed
 clean:
 	rm -rf $(VENV) dist .hypothesis .*_cache
 
-$(VENV)/.torch:
+$(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
-	nvidia-smi -L >/dev/null 2>&1 || $(PIP) '$(CPU_TORCH)'
-	touch $@
 
-$(VENV)/.installed: pyproject.toml | $(VENV)/.torch
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(PIP) --editable .
 	touch $@
 
-$(VENV)/.installed-dev: pyproject.toml | $(VENV)/.torch
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(PIP) --editable '.[dev]'
 	touch $@ $(VENV)/.installed

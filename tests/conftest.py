@@ -28,6 +28,11 @@ SHARED = Path(__file__).parents[2] / "shared"
 DATA = Path(os.environ.get("VESSELBENCH_DATA") or SHARED / "data").absolute()
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest goes first, so that no worker is left with it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_packaging.py")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import Distribution, entry_points
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pluggy
 
@@ -20,8 +20,6 @@ from vesselbench.contract.method import Method
 from vesselbench.contract.metric import Metric
 from vesselbench.errors import VesselbenchError, describe, require_choice, unknown_name
 from vesselbench.scripts import load_method, names_file
-
-Record = TypeVar("Record", Dataset, Method, Metric[Any])
 
 # Names become folder names and parts of `--set method.key=value`.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+-]{0,63}")
@@ -37,7 +35,7 @@ class Origin:
 
 
 @dataclass
-class Catalogue(Generic[Record]):
+class Catalogue[Record: (Dataset, Method, Metric[Any])]:
     """The records of one kind, by name."""
 
     kind: str

@@ -4,10 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 # Each thread holds a whole image and its masks.
 _MOST_THREADS = 8
@@ -25,7 +21,9 @@ def usable_cores() -> int:
     return len(core_numbers())
 
 
-def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+def in_threads[Item, Outcome](
+    work: Callable[[Item], Outcome], items: Iterable[Item]
+) -> Iterator[Outcome]:
     """Yield each item's outcome in order. An error or Ctrl-C drops the items not yet begun.
 
     The threads stay only a little ahead of the caller, so outcomes do not pile up in memory.

@@ -15,7 +15,7 @@ _MOST_LOG_GAIN = 0.25
 
 @dataclass(frozen=True)
 class Augmenter:
-    """Cuts a batch of patches, and makes a `share` of them strange, zooming by up to `zoom` each way."""
+    """Cuts a batch of patches, and makes a `share` of them strange, zoomed by up to `zoom`."""
 
     bank: PatchBank
     share: float

@@ -77,13 +77,13 @@ class LeanModel:
     def probabilities(self, fundus: Fundus, views: Sequence[int], strange: bool) -> Array:
         """Return the mean over some of the eight flips and turns, at the fundus's size."""
         height, width = fundus.fov.shape
-        planes = np.pad(
-            local_contrast(fundus, strange),
-            [(0, -height % MULTIPLE), (0, -width % MULTIPLE), (0, 0)],
-        )
+        contrast = local_contrast(fundus, strange)
+        planes = np.pad(contrast, [(0, -height % MULTIPLE), (0, -width % MULTIPLE), (0, 0)])
         image = torch.from_numpy(planes).to(self.engine.device)[None].permute(0, 3, 1, 2)
         mean = torch.stack([self._view(image, index) for index in views]).mean(dim=0)
-        return np.asarray(mean[0, 0, :height, :width].cpu())
+        found = np.asarray(mean[0, 0, :height, :width].cpu())
+        # No loss reaches the surround, so the network says anything in a rim that was cut off.
+        return found * contrast[..., -1] if strange else found
 
     def _view(self, image: Tensor, index: int) -> Tensor:
         if index >= len(_FLIPS):

@@ -3,15 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from vesselbench import Context
-
-Network = TypeVar("Network", bound=nn.Module)
-Outcome = TypeVar("Outcome")
 
 # A CPU is fastest when a batch fits its cache, a GPU when it has much to do.
 _PIXELS_A_BATCH = {"cpu": 160_000}
@@ -72,7 +68,7 @@ class Engine:
             output: Tensor = network(patches)
         return output.float()
 
-    def in_batches(
+    def in_batches[Outcome](
         self, work: Callable[[Tensor], Outcome], items: Tensor, pixels: int
     ) -> Iterator[Outcome]:
         """Yield `work` of each batch of items, which stand for so many pixels each.
@@ -94,7 +90,9 @@ class Engine:
                 yield outcome
 
 
-def seeded_network(build: Callable[[], Network], context: Context) -> tuple[Network, Engine]:
+def seeded_network[Network: nn.Module](
+    build: Callable[[], Network], context: Context
+) -> tuple[Network, Engine]:
     """Build a network from the context's seed, and return it on its engine's device."""
     torch.manual_seed(context.seed)
     network, engine = build(), Engine.of(context)

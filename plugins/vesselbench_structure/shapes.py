@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -11,12 +11,10 @@ from skimage.morphology import skeletonize
 
 from vesselbench import Array, Mask, Masks
 
-Value = TypeVar("Value")
-
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
-def _once(method: Callable[..., Value]) -> Callable[..., Value]:
+def _once[Value](method: Callable[..., Value]) -> Callable[..., Value]:
     """Remember a method's answers. Python 3.11's cached_property makes threads wait in turn."""
 
     @wraps(method)

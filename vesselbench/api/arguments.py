@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from vesselbench.contract.evidence import Masks
 from vesselbench.contract.metric import Metric
@@ -14,7 +14,6 @@ from vesselbench.scores.result import Result, find_result, find_results, load_re
 
 logger = logging.getLogger(__name__)
 
-Value = TypeVar("Value", str, int)
 Place = str | os.PathLike[str]
 
 
@@ -26,7 +25,7 @@ def load_plugins() -> Registry:
     return registry
 
 
-def several(value: Value | Iterable[Value]) -> list[Value]:
+def several[Value: (str, int)](value: Value | Iterable[Value]) -> list[Value]:
     """Return an option that repeats as a list, each value once."""
     many = isinstance(value, Iterable) and not isinstance(value, str)
     return list(dict.fromkeys(value)) if many else [value]  # type: ignore[arg-type, list-item]
@@ -62,13 +61,16 @@ def stored_result(result: Result | Place, store: Place) -> tuple[Result, Path]:
 
 
 def stored_results(
-    results: Result | Place | Iterable[Result | Place], store: Place
+    results: Result | Place | Iterable[Result | Place],
+    store: Place,
+    preferred: Callable[[Result], bool] = lambda _: True,
 ) -> list[tuple[Result, Path]]:
-    """Return the same for any number, each once. A name may stand for several."""
-    given = [results] if isinstance(results, Result | str | os.PathLike) else results
-    each: list[Result | Place] = []
-    for one in given:
-        each += [one] if isinstance(one, Result) else find_results(one, absolute(store))
-    if not each:
+    """Return the same for any number. Of several that one name fits, any `preferred` are taken."""
+    found: dict[str, tuple[Result, Path]] = {}
+    for one in [results] if isinstance(results, Result | str | os.PathLike) else results:
+        named = [one] if isinstance(one, Result) else find_results(one, absolute(store))
+        pairs = [stored_result(each, store) for each in named]
+        found |= {pair[0].id: pair for pair in [p for p in pairs if preferred(p[0])] or pairs}
+    if not found:
         raise VesselbenchError("Name at least one result.")
-    return list({pair[0].id: pair for pair in (stored_result(one, store) for one in each)}.values())
+    return list(found.values())

@@ -62,15 +62,18 @@ def run_jobs(
         discard_damaged(job, maps=not job.stored.threshold_file.exists())
     waiting = [job for job in jobs if not job.is_done()]
     ledger = Ledger(len(waiting), lambda *fields: progress(Progress(*fields)))
-    if not waiting:
-        return ledger
-    if cluster:
+    if waiting and cluster:
         run_on_slurm(waiting, cluster, at_once, ledger)
-        return ledger
+    elif jobs:
+        _run_here(jobs, waiting, at_once, ledger)
+    return ledger
 
-    photos = waiting[0].out / "cache" / "photos"
+
+def _run_here(jobs: Sequence[Job], waiting: Sequence[Job], at_once: int | None, ledger: Ledger) -> None:
+    """Run the waiting jobs. The decoded photos then go, with any that a killed command left."""
+    photos = jobs[0].out / "cache" / "photos"
     uses = Counter(case.photo_hash for job in waiting for case in (*job.train, *job.test))
-    reader = Reader(photos if max(uses.values()) >= _USES_WORTH_KEEPING else None)
+    reader = Reader(photos if max(uses.values(), default=0) >= _USES_WORTH_KEEPING else None)
     try:
         for device in dict.fromkeys(job.recipe.device for job in waiting):
             # Finished jobs count too: a resumed fit must get as many threads, to round alike.
@@ -79,7 +82,6 @@ def run_jobs(
             run_locally(own, shares, ledger)
     finally:
         rmtree(photos, ignore_errors=True)
-    return ledger
 
 
 def discard_damaged(job: Job, maps: bool) -> None:

@@ -57,6 +57,7 @@ def add_entries(
 
     Args:
         results: `Result`s, their files, stores, or the starts of IDs, which may each fit several.
+            Of those, the ones made for development are passed over.
         citation: The paper, if the method does not name it.
         url: The code or the paper.
         note: What a reader of the row must know.
@@ -72,7 +73,9 @@ def add_entries(
     rules, new, refusals = Rules(registry), dict[str, Entry](), []
     extras = {"citation": citation, "url": url, "note": note, "tuned_on": several(tuned_on)}
     # Of one model's results, that with the most metrics is kept.
-    for result, _ in sorted(stored_results(results, store), key=lambda r: -len(r[0].metrics)):
+    for result, _ in sorted(
+        stored_results(results, store, _is_serious), key=lambda r: -len(r[0].metrics)
+    ):
         try:
             entry = make_entry(result, registry, extras)
             reasons = rules.faults(entry)
@@ -179,6 +182,10 @@ def _update(folder: Path, rules: Rules, new: Entries, overwrite: bool) -> Boards
         with written_whole(folder / name) as draft:
             draft.write_bytes(text.encode())
     return Boards(str(folder), len(entries), [str(folder / name) for name in changed])
+
+
+def _is_serious(result: Result) -> bool:
+    return not (result.synthetic or result.budget == "smoke" or "val" in result.splits.values())
 
 
 def _alike(a: Entry | Claim, b: Entry | Claim) -> bool:

@@ -18,7 +18,6 @@ from vesselbench.scores.result import id_words
 ENTRY_FORMAT = 1
 
 _MOST_BYTES = 1 << 25
-_LONGEST_LINE = 100
 _MOST_REASONS = 5
 _LONGEST_NAME = 80
 
@@ -177,7 +176,7 @@ def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _laid_out(value: Any, depth: int) -> str:
     line = json.dumps(value, ensure_ascii=False)
-    if not isinstance(value, dict) or depth > 2 or len(line) <= _LONGEST_LINE:
+    if not isinstance(value, dict) or depth > 2 or all(isinstance(v, str) for v in value.values()):
         return line
     indent = " " * depth
     fields = (f"{indent} {_laid_out(k, 0)}: {_laid_out(v, depth + 1)}" for k, v in value.items())

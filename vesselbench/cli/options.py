@@ -1,7 +1,7 @@
 """Options that several commands share. Their values are checked by the Python API."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -9,10 +9,8 @@ from vesselbench.contract.method import DEVICES
 from vesselbench.errors import VesselbenchError
 from vesselbench.scores.convention import AGGREGATES, REGIONS
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
-
-def choice_option(
+def choice_option[Command: Callable[..., Any]](
     name: str, choices: Iterable[str], default: str, help: str
 ) -> Callable[[Command], Command]:
     """Return an option whose wrong values get the API's message, with the nearest right one."""
@@ -63,7 +61,7 @@ json_option = click.option(
 )
 
 
-def scoring_options(command: Command) -> Command:
+def scoring_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Add the options that change how predictions are scored, and never cause training."""
     options = [
         click.option(

@@ -1,15 +1,15 @@
 """Names for the arrays that pass between plugins and the core."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 # Every plugin imports these names, and NumPy would double the time of `--help` and `list`.
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    Array: TypeAlias = NDArray[Any]
-    Mask: TypeAlias = NDArray[np.bool_]
-    Photo: TypeAlias = NDArray[np.uint8]
+    type Array = NDArray[Any]
+    type Mask = NDArray[np.bool_]
+    type Photo = NDArray[np.uint8]
 else:
     Array = Mask = Photo = Any
 

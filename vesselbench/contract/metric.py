@@ -2,16 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from vesselbench.contract.evidence import Confusion, Masks, Ranking
 from vesselbench.errors import VesselbenchError
 
-Evidence = TypeVar("Evidence", Confusion, Ranking, Masks)
-
 
 @dataclass(frozen=True)
-class Metric(Generic[Evidence]):
+class Metric[Evidence: (Confusion, Ranking, Masks)]:
     """A score, as `vesselbench_metrics` returns it.
 
     Attributes:

@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from vesselbench.errors import VesselbenchError, require_choice
 
 BUDGETS = ("smoke", "quick", "full")
 
-SettingValue: TypeAlias = bool | int | float | str
-Settings: TypeAlias = Mapping[str, Any]
+type SettingValue = bool | int | float | str
+type Settings = Mapping[str, Any]
 
 _BOOLEANS = {
     **dict.fromkeys(["true", "yes", "on", "1"], True),

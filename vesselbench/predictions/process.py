@@ -8,11 +8,11 @@ import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from vesselbench.errors import StoreError, VesselbenchError
 
-Report: TypeAlias = Callable[[str, int, int], None]
+type Report = Callable[[str, int, int], None]
 
 # glibc would hand each large array back to the system, and fault its pages in again on every
 # training step. These keep freed memory in the process, on huge pages. A user's own values win.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from vesselbench.cases.checked import CheckedCase
 from vesselbench.contract.arrays import Mask
@@ -18,7 +18,6 @@ from vesselbench.scores.tally import Tally
 from vesselbench.scores.truths import measure_other_observer, read_truth
 from vesselbench.threads import in_threads
 
-Outcome = TypeVar("Outcome")
 # From an image's ID and native shape to its maps.
 ReadMaps = Callable[[str, tuple[int, ...]], Maps]
 
@@ -94,7 +93,7 @@ class Examiner:
             truth = read_truth(self.cases[id], Convention(), self.fovs.get(id))
             yield id, truth.label, truth.fov
 
-    def _each(
+    def _each[Outcome](
         self, ids: Sequence[str], work: Callable[[str], Outcome]
     ) -> Iterator[tuple[str, Outcome]]:
         def attempt(id: str) -> Outcome | VesselbenchError:

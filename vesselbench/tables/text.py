@@ -3,13 +3,10 @@
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
-from typing import TypeVar
 
 from tabulate import tabulate
 
 from vesselbench.scores.result import Result, Scores
-
-Key = TypeVar("Key")
 
 _NONE = "–"
 _PIPED_WIDTH = 200
@@ -157,7 +154,9 @@ def observer_name(result: Result, counted: bool = True) -> str:
     return f"{name} ({images or 'no'} images)" if counted and images < result.images else name
 
 
-def _grouped(results: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
+def _grouped[Key](
+    results: Iterable[Result], key: Callable[[Result], Key]
+) -> dict[Key, list[Result]]:
     groups: dict[Key, list[Result]] = {}
     for result in results:
         groups.setdefault(key(result), []).append(result)

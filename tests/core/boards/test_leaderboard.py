@@ -48,6 +48,7 @@ def test_only_one_protocol_folds_and_convention_share_a_board(keeper):
     keeper.bench.run("dark", "official")
     keeper.bench.run("dark", "official", region="image")
     keeper.bench.run("dark", "loo")
+    keeper.bench.run("dark", split="val")
     keeper.add(keeper.bench.out)
     boards = {path.name: len(list(path.iterdir())) for path in keeper.folder.glob("entries/*")}
     assert boards == {"official-toy": 2, "official-toy-region-image": 1, "loo-toy": 1}

@@ -51,6 +51,7 @@ def test_a_subjects_second_eye_is_not_new_evidence():
 
 def test_pooled_scores_and_intervals_match_a_naive_bootstrap():
     labels, maps = (np.array(column) for column in zip(*images(12), strict=True))
+    maps = maps.astype(float)  # scikit-learn computes in the scores' own precision
     scores = scores_of(tally(images(12), pooled=True))
     naive = {
         "f1": lambda y, s: f1_score(y, s >= 1),

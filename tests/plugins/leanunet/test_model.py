@@ -81,7 +81,7 @@ def test_another_camera_of_the_same_size_is_told_by_its_blue(model, examples):
 
 
 def test_eight_views_turn_with_the_photo(model, examples):
-    part = np.s_[60:140, 90:210]
+    part = np.s_[60:140, 90:218]
     rgb, fov = examples[3].fundus.rgb[part], examples[3].fundus.fov[part]
     turned = Fundus(np.rot90(rgb).copy(), np.rot90(fov).copy())
     expected = np.rot90(model.probabilities(Fundus(rgb, fov), range(8), False))
