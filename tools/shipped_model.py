@@ -25,8 +25,8 @@ from vesselbench.predictions.devices import choose_devices
 from vesselbench.registry import load_registry
 
 METHOD, BUDGET, DATASETS = "lean-unet", "quick", ("chase", "hrf")
-# Trained longer and on more changed patches, for other cameras. One view keeps it fast.
-CHANGES = {"steps": 9000, "augment": 0.6, "views": 1}
+# Trained longer and on more strange patches, for other cameras. One view keeps it fast.
+CHANGES = {"steps": 5000, "augment": 0.6, "views": 1}
 
 
 @click.command(help=__doc__)

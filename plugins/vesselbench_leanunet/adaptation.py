@@ -19,7 +19,7 @@ _USUAL_CALIBRE = 0.01
 _DIAMETERS = (256, 2000)
 _MOST_ENLARGEMENT = 1.5
 # Resampling costs the detail of a pixel, so training images are enlarged only if they must be.
-_LEAST_CALIBRE_SHARE = 0.8
+_LEAST_WIDTH = 5.6
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,6 @@ def diameter_for(width: float, calibre: float, native: int) -> int:
 
 
 def training_diameter(width: float, calibre: float, native: int) -> int:
-    """Return the same, or the photos' own diameter if their vessels are nearly that wide."""
-    least, most = (
-        diameter_for(share * width, calibre, native) for share in (_LEAST_CALIBRE_SHARE, 1)
-    )
+    """Return the same, or the photos' own diameter if that is less and is enough."""
+    least, most = (diameter_for(each, calibre, native) for each in (_LEAST_WIDTH, width))
     return min(max(int(native), least), most)

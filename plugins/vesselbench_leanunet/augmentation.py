@@ -56,18 +56,19 @@ def _blemishes(inputs: Tensor, labels: Tensor) -> Tensor:
     reflex = (_blurred(_blurred(_blurred(labels))) - 0.8).relu() * _sometimes(inputs, 0.4, 18)
     mottling = field * _sometimes(inputs, 0.4, 0.5)
     colour = torch.cat([_between(inputs, 0.1, 0.7), _between(inputs, 1, 1)], dim=1)
-    near_edge = _blurred((labels < 0).float(), 6) * (inputs != 0)
-    rim = near_edge * _sometimes(inputs, 0.7, 30)
+    # A mask may take in the picture's dark edge, and failing light darkens a wider band.
+    edge, band = (_blurred((labels < 0).float(), reach) for reach in (4, 16))
+    rim = (edge * _sometimes(inputs, 0.4, 20) + band * _sometimes(inputs, 0.7, 8)) * (inputs != 0)
     return (exudates - bleeding + reflex + mottling) * colour - rim
 
 
 def _through_a_camera(inputs: Tensor) -> Tensor:
     """Change the colours, towards grey too, the contrast, the focus and the noise."""
     greyer = inputs.lerp(inputs[:, 1:2], _sometimes(inputs, 0.3, 1.5).clamp(max=1))
-    gains = (_between(inputs, -0.5, 0.4) + 0.25 * torch.randn_like(inputs[..., :1, :1])).exp()
+    gains = (_between(inputs, -0.9, 0.3) + 0.25 * torch.randn_like(inputs[..., :1, :1])).exp()
     soft = greyer.lerp(_blurred(greyer), _sometimes(inputs, 0.4, 1))
     grain = torch.rand_like(inputs) - 0.5
-    return soft * gains + grain * _sometimes(inputs, 0.5, 1.2)
+    return soft * gains + grain * _sometimes(inputs, 0.6, 2)
 
 
 def _blurred(planes: Tensor, reach: int = 1) -> Tensor:

@@ -10,23 +10,21 @@ from torch import Tensor
 
 from vesselbench import Array, Context, Fundus, resize
 from vesselbench_leanunet.adaptation import Experience, camera, diameter_for
-from vesselbench_leanunet.calibre import calibre
 from vesselbench_leanunet.contrast import blueness, local_contrast
 from vesselbench_leanunet.migration import from_version_1
 from vesselbench_leanunet.network import MULTIPLE, LeanUNet
+from vesselbench_leanunet.ridges import apparent_calibre
 from vesselbench_neural.devices import Engine, seeded_network
 from vesselbench_neural.scaling import box, to_diameter
 from vesselbench_neural.weights import count_weights, load_weights, save_weights
 
 # The network knows the rim by the dark surround beside it.
 _MARGIN = 0.015
-# The first look at a strange photo is at a third of its size, within these diameters.
-_PROBE_DIAMETERS = (512, 900)
-# Vessels come out this much too wide in it.
-_PROBE_BIAS = 1.2
 _MOST_BLUER = 1.3
-# The views take these zooms in turn.
-_ZOOMS = (1, 1.2)
+# Haze makes vessels look wide, and a large photo must not lose its thin ones to that.
+_MOST_SHRINKING, _AMPLE_DIAMETER = 2.8, 1100
+# The views take these zooms in turn. A strange camera's scale is less certain.
+_ZOOMS, _STRANGE_ZOOMS = (1, 1.2), (1, 0.75, 1.3)
 _VERSION = 2
 _FLIPS = ((), (2, 3), (2,), (3,))
 
@@ -55,8 +53,9 @@ class LeanModel:
             not known or blueness(local_contrast(working)) > _MOST_BLUER * self.experience.blueness
         )
         found = np.zeros(working.fov.shape, np.float32)
-        for turn, zoom in enumerate(_ZOOMS[: self.views]):
-            views = range(turn, self.views, len(_ZOOMS))
+        zooms = _ZOOMS if known else _STRANGE_ZOOMS
+        for turn, zoom in enumerate(zooms[: self.views]):
+            views = range(turn, self.views, len(zooms))
             zoomed = retina.zoomed(zoom * len(working.fov) / len(retina.fov)) if turn else working
             own = self.probabilities(zoomed, views, strange)
             found += resize(own, found.shape) * (len(views) / self.views)
@@ -67,11 +66,10 @@ class LeanModel:
         return native
 
     def diameter_for(self, retina: Fundus) -> int:
-        """Return the diameter at which a first look finds the vessels as wide as in training."""
+        """Return the diameter at which the vessels look as wide as they were in training."""
         native = retina.fov_diameter
-        small = retina.zoomed(min(1, float(np.clip(native / 3, *_PROBE_DIAMETERS)) / native))
-        found = calibre(self.probabilities(small, [0], True) * small.fov, small.fov)
-        return diameter_for(self.experience.width, found / _PROBE_BIAS, native)
+        found = diameter_for(self.experience.width, apparent_calibre(retina), native)
+        return max(found, round(min(native / _MOST_SHRINKING, _AMPLE_DIAMETER)))
 
     @torch.inference_mode()
     def probabilities(self, fundus: Fundus, views: Sequence[int], strange: bool) -> Array:

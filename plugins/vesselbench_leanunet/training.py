@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import median_low
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from vesselbench import Array, Context, Example, Fundus, Settings, in_threads
 from vesselbench_leanunet.adaptation import Experience, camera, training_diameter
@@ -20,7 +22,7 @@ from vesselbench_leanunet.settings import PATCH
 from vesselbench_neural.devices import seeded_network
 from vesselbench_neural.model import prepared_images
 from vesselbench_neural.sampling import PatchBank
-from vesselbench_neural.training import adam, train
+from vesselbench_neural.training import adam, train, vessel_loss
 
 
 def fit_model(examples: Sequence[Example], context: Context) -> LeanModel:
@@ -42,7 +44,8 @@ def fit_model(examples: Sequence[Example], context: Context) -> LeanModel:
         lambda: LeanUNet.of(settings["width"], settings["blocks"]), context
     )
     augmenter = Augmenter(bank, settings["augment"], settings["zoom"])
-    train(network, bank, engine, context, True, augmenter, _optimisers(network, settings))
+    optimisers, loss = _optimisers(network, settings), partial(_loss, settings["dice"])
+    train(network, bank, engine, context, True, augmenter, optimisers, loss)
     return LeanModel(network, engine, settings["views"], replace(known, blueness=max(bluenesses)))
 
 
@@ -65,6 +68,12 @@ def _experience(examples: Sequence[Example], width: float) -> Experience:
     }
     widths = calibres * [diameters[name] for name in cameras]
     return Experience(diameters, float(np.median(widths)), float(shares.mean()), 0)
+
+
+def _loss(dice_weight: float, logits: Tensor, labels: Tensor) -> Tensor:
+    truth, found = labels.relu(), logits.sigmoid() * labels.ge(0)
+    dice = 2 * (found * truth).sum() / (found.sum() + truth.sum() + 1)
+    return vessel_loss(logits, labels) + dice_weight * (1 - dice)
 
 
 def _optimisers(network: LeanUNet, settings: Settings) -> list[torch.optim.Optimizer]:

@@ -48,10 +48,12 @@ def train(
     replayable: bool,
     augmented: Callable[[Tensor], tuple[Tensor, Tensor]] | None = None,
     optimisers: Sequence[torch.optim.Optimizer] = (),
+    criterion: Callable[[Tensor, Tensor], Tensor] = vessel_loss,
 ) -> None:
     """Train a network in place, as the context's settings say.
 
     `augmented` stands in for `bank.cut` on training patches, and `optimisers` for Adam.
+    `criterion` takes the logits and the labels.
     """
     settings, steps = context.settings, context.settings["steps"]
     random = np.random.default_rng(context.seed)
@@ -60,7 +62,7 @@ def train(
 
     def loss(places: Tensor) -> Tensor:
         inputs, labels = (augmented if augmented and network.training else bank.cut)(places)
-        return vessel_loss(engine.logits(network, inputs), labels)
+        return criterion(engine.logits(network, inputs), labels)
 
     def validation() -> float:
         assert held_out is not None

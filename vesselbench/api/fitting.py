@@ -69,7 +69,9 @@ def run_jobs(
     return ledger
 
 
-def _run_here(jobs: Sequence[Job], waiting: Sequence[Job], at_once: int | None, ledger: Ledger) -> None:
+def _run_here(
+    jobs: Sequence[Job], waiting: Sequence[Job], at_once: int | None, ledger: Ledger
+) -> None:
     """Run the waiting jobs. The decoded photos then go, with any that a killed command left."""
     photos = jobs[0].out / "cache" / "photos"
     uses = Counter(case.photo_hash for job in waiting for case in (*job.train, *job.test))

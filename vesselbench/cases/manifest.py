@@ -39,9 +39,14 @@ def read_manifest(path: Path) -> Manifest | None:
     if twice := {name for name in header if name and header.count(name) > 1}:
         raise VesselbenchError(f"{path} has several columns that could be the {min(twice)}.")
     table = {
-        line: dict(zip(header, row + [""] * len(header), strict=False))
+        line: {
+            name: cell if name in _FILE_COLUMNS else unicodedata.normalize("NFKC", cell)
+            for name, cell in zip(header, row + [""] * len(header), strict=False)
+        }
         for line, row in enumerate(rows[start:], start=start + 1)
-        if any(row[: len(header)]) and row != rows[start - 1] and not row[0].startswith("#")
+        if any(row[: len(header)])
+        and row != rows[start - 1]
+        and not row[0].startswith(("#", "```"))
     }
     return Manifest(path, table) if header else None
 

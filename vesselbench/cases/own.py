@@ -32,7 +32,7 @@ def read_own(place: Path) -> Contents:
 
 def _manifest_in(folder: Path) -> Manifest | None:
     tables = [path for path in files_below(folder) if path.suffix.lower() in (".csv", ".tsv")]
-    read = {path: read_manifest(path) for path in tables if path.stat().st_size}
+    read = {path: read_manifest(path) if path.stat().st_size else None for path in tables}
     manifests = [manifest for manifest in read.values() if manifest]
     if len(manifests) > 1:
         raise VesselbenchError(

@@ -44,6 +44,9 @@ class Section:
         first = self.results[0]
         split = f"split {first.splits[first.dataset]}, {first.images} images"
         words = f"Tested on {first.dataset} ({split}); {first.convention}."
+        names = zip(rows.row_names(self.results), self.results, strict=True)
+        if unknown := [name for name, r in names if r.folds[0].threshold_source == "default"]:
+            words += f" The threshold is not the authors' own for {', '.join(unknown)}."
         return " ".join([words, *data_notes(self.results)])
 
     @property

@@ -207,6 +207,12 @@ def test_every_protocol_works_on_a_folder_in_the_data_folder(bench, own, protoco
     assert run.results[0].metrics["f1"] > 0.5
 
 
+def test_a_subject_is_one_however_its_letters_are_composed(own):
+    folder = own(photo="images/{n}.png", label="labels/{n}.png")
+    (folder / "a.csv").write_text("image,subject\n1.png,Zo\xeb\n2.png,Zoe\u0308\n", "utf-8-sig")
+    assert len({case.subject for case in opened(folder).cases.values()}) == 1
+
+
 def test_too_many_images_are_refused(own, monkeypatch):
     monkeypatch.setattr(databases, "MOST_IMAGES", 5)
     with pytest.raises(VesselbenchError, match="limit of 5 images"):

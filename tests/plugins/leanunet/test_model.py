@@ -4,6 +4,7 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from scipy.ndimage import binary_erosion
 from sklearn.metrics import roc_auc_score
 
 from contexts import smoke_context
@@ -64,8 +65,8 @@ def test_each_camera_is_trained_at_its_own_scale(examples):
     large = Example(examples[0].fundus.zoomed(4), examples[0].label.repeat(4, 0).repeat(4, 1))
     known = LEAN_UNET.fit([examples[0], large], context(steps=1, calibre=20.0)).experience
     small = examples[0].fundus.fov_diameter
-    assert known.diameters["250x283"] == round(1.5 * small)
-    assert 2 * small < known.diameters["1000x1132"] <= 6 * small
+    assert small < known.diameters["250x283"] <= 1.5 * small
+    assert known.diameters["1000x1132"] == 4 * small
 
 
 def test_another_camera_of_the_same_size_is_told_by_its_blue(model, examples):
@@ -78,6 +79,12 @@ def test_another_camera_of_the_same_size_is_told_by_its_blue(model, examples):
 
     assert np.array_equal(with_noisy_blue(), with_noisy_blue())
     assert not np.array_equal(with_noisy_blue(), model.predict(fundus))
+
+
+def test_a_strange_photos_rim_is_never_vessel(model, examples):
+    fundus = examples[3].fundus
+    rim = fundus.fov & ~binary_erosion(fundus.fov, border_value=1)
+    assert not model.probabilities(fundus, [0], True)[rim].any()
 
 
 def test_eight_views_turn_with_the_photo(model, examples):

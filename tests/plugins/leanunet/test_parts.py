@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from scipy.ndimage import gaussian_filter
 
 from vesselbench import Fundus
 from vesselbench_leanunet.adaptation import Experience
@@ -8,6 +9,7 @@ from vesselbench_leanunet.augmentation import Augmenter
 from vesselbench_leanunet.calibre import calibre
 from vesselbench_leanunet.contrast import local_contrast
 from vesselbench_leanunet.muon import Muon, orthogonalised
+from vesselbench_leanunet.ridges import apparent_calibre
 from vesselbench_neural.sampling import PatchBank
 
 
@@ -92,3 +94,15 @@ def test_few_visible_vessels_do_not_pass_for_thin_ones():
     fov, vessels = np.ones((500, 500), bool), bars(10)
     vessels[:400] = 0
     assert calibre(vessels, fov) == pytest.approx(calibre(bars(10), fov), rel=0.15)
+
+
+def test_the_apparent_calibre_follows_the_vessels_width_whatever_the_photos_size():
+    def measured(width, side):
+        rounded = gaussian_filter(bars(width, side), width / 5)
+        rgb = np.dstack([200 - 60 * rounded] * 3).astype(np.uint8)
+        return apparent_calibre(Fundus(rgb, np.ones((side, side), bool)))
+
+    assert measured(7, 640) == pytest.approx(7 / 640, rel=0.25)
+    assert measured(14, 1280) == pytest.approx(measured(7, 640), rel=0.05)
+    assert measured(12, 640) > 1.4 * measured(7, 640)
+    assert measured(0, 640) == 0
