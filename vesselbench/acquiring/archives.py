@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from lzma import LZMAError
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
@@ -14,6 +15,7 @@ from vesselbench.errors import VesselbenchError
 
 _ENDINGS = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".rar", ".7z")
 _RARE_STARTS = (b"Rar!", b"7z\xbc\xaf")
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, LZMAError, EOFError, RuntimeError)
 _MOST_NESTING = 3
 _CHUNK = 1 << 20
 
@@ -53,8 +55,13 @@ class Unpacker:
                 with target.open("wb") as file:
                     self._count(source, chunks, file.write)
                 inner += [target] * target.name.lower().endswith(_ENDINGS)
-        except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        except _DAMAGE as error:
             raise VesselbenchError(f"{source.name} cannot be unpacked: {error}.") from error
+        except OSError as error:
+            # Decompressors raise it with no number.
+            if error.errno and not Path(error.filename or folder).is_relative_to(source):
+                raise
+            raise VesselbenchError(f"{source.name} cannot be read: {error}.") from error
         for archive in dict.fromkeys(inner if nesting < _MOST_NESTING else []):
             self.add(archive, archive.with_name(stem_of(archive)), nesting + 1)
             archive.unlink()

@@ -62,7 +62,9 @@ def install(
     target = root / (dataset.folders or [dataset.name])[0]
     files = (file for each in sources for file in (files_below(each) if each.is_dir() else [each]))
     with written_whole(target) as draft:
-        limit = most_bytes(dataset) or _ROOM_BY_ARCHIVE * sum(f.stat().st_size for f in files)
+        limit = most_bytes(dataset) or _ROOM_BY_ARCHIVE * sum(
+            f.stat().st_size for f in files if f.exists()
+        )
         unpacker = Unpacker(limit, lambda done: progress("unpacking", done))
         for source in sources:
             unpacker.add(source, draft / stem_of(source) if len(sources) > 1 else draft)

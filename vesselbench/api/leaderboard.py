@@ -171,7 +171,7 @@ def _update(folder: Path, rules: Rules, new: Entries, overwrite: bool) -> Boards
             entries[file] = entry
             faults = {other: own for other, own in faults.items() if not overwrite or other != file}
         elif not _alike(entries[file], entry):
-            faults[file] = ["It would be replaced by other scores. To do so, add --overwrite."]
+            faults[file] = ["It would change. To replace it, add --overwrite."]
     for name, mark in MARKS.items():
         if (folder / name).is_file() and mark.encode() not in (folder / name).read_bytes():
             faults[name] = ["It is not ours to replace. Move it, or name another --boards."]
@@ -191,6 +191,8 @@ def _is_serious(result: Result) -> bool:
 def _alike(a: Entry | Claim, b: Entry | Claim) -> bool:
     if isinstance(a, Claim) or isinstance(b, Claim):
         return a == b
+    if b.note not in ("", a.note) or b.url not in ("", a.url):
+        return False
     return all(a.scores.means.get(name) == mean for name, mean in b.scores.means.items())
 
 

@@ -194,6 +194,11 @@ def test_an_earlier_copy_is_never_lost(bench, root, tmp_path):
     assert [path.read_text() for path in root.glob(".replaced*/notes.txt")] == ["mine"]
 
 
+def test_a_source_that_cannot_be_read_is_not_blamed_on_the_data_folder(bench, root):
+    (bench.toy / "07.png").symlink_to("lost")
+    assert "toy cannot be read" in data(root, "import", "clinic", bench.toy).stderr
+
+
 def test_stare_is_imported_from_its_makers_three_archives(real, root, tmp_path):
     for part in real("stare").folder.iterdir():
         shutil.make_archive(tmp_path / "downloads" / part.name, "tar", part)

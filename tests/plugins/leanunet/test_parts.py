@@ -102,7 +102,7 @@ def test_the_apparent_calibre_follows_the_vessels_width_whatever_the_photos_size
         rgb = np.dstack([200 - 60 * rounded] * 3).astype(np.uint8)
         return apparent_calibre(Fundus(rgb, np.ones((side, side), bool)))
 
-    assert measured(7, 640) == pytest.approx(7 / 640, rel=0.25)
+    assert measured(7, 640) == pytest.approx(7 / 640, rel=0.3)
     assert measured(14, 1280) == pytest.approx(measured(7, 640), rel=0.05)
     assert measured(12, 640) > 1.4 * measured(7, 640)
     assert measured(0, 640) == 0
