@@ -28,7 +28,6 @@ from vesselbench import Context, Example, Fundus
 from vesselbench.models.environment import environment
 from vesselbench.models.recipe import resolve_settings
 from vesselbench.predictions.process import run_in_process
-from vesselbench_neural import descent
 from vesselbench_neural.devices import accelerators, fastest_dtype
 from vesselbench_neural.model import patch_bank, untrained_model
 from vesselbench_neural.sampling import PatchBank, training_places
@@ -70,8 +69,6 @@ def time_loop(
                 torch.accelerator.synchronize()
             marks.append(time.perf_counter())
 
-    if loop == "compiled":
-        descent.STEPS_WORTH_COMPILING = 0
     scratch = TemporaryDirectory()
     context = replace(Context.alone(settings, Path(scratch.name), device=device), progress=progress)
     architecture = NETWORKS[method][1]
@@ -79,7 +76,7 @@ def time_loop(
     examples = [Example(Fundus(eye.photo, eye.fov), eye.labels[0]) for eye in eyes]
     model = untrained_model(architecture, NARROW.aperture, context)
     bank = patch_bank(model, examples)
-    if loop != "plain":
+    if loop == "ours":
         train(model.network, bank, model.engine, context, architecture.replayable)
     else:
         torch.manual_seed(context.seed)
@@ -112,8 +109,6 @@ def main(method: str, device: str, changes: tuple[str, ...], rounds: int) -> Non
     settings = resolve_settings([NETWORKS[method][0]], "quick", chosen)[method]
     plain = partial(in_new_process, "training", "time_loop")
     launchers: dict[str, Callable[..., Any]] = {"plain": plain, "ours": in_fit_process}
-    if device == "cuda":  # as a long fit is
-        launchers["compiled"] = in_fit_process
     timings = [
         {loop: launch(loop, method, device, settings) for loop, launch in launchers.items()}
         for _ in range(rounds)
@@ -127,8 +122,7 @@ def main(method: str, device: str, changes: tuple[str, ...], rounds: int) -> Non
     click.echo(
         tabulate(rows, ["loop", "patches a second", "final loss"], floatfmt=("", ".0f", ".4f"))
     )
-    for loop in list(launchers)[1:]:
-        click.echo(f"{loop}: {speed_up([each[loop][0] / each['plain'][0] for each in timings])}")
+    click.echo(speed_up([each["ours"][0] / each["plain"][0] for each in timings]))
 
 
 if __name__ == "__main__":

@@ -22,8 +22,6 @@ SECONDS_A_CHECKPOINT = 10
 
 # Reading the loss makes a GPU wait.
 _STEPS_A_CHECK = 100
-# Compiling takes about a minute, which only a long fit wins back.
-STEPS_WORTH_COMPILING = 50_000
 _EVERY_NTH_VALUE = 1009
 
 
@@ -89,15 +87,6 @@ def _checkpoint_file(network: nn.Module, course: Course, context: Context) -> Pa
     return context.checkpoints / f"{hashlib.sha256(outline + sample).hexdigest()[:20]}.safetensors"
 
 
-def _can_compile() -> bool:
-    """Try it, since it needs Triton, a C compiler and a recent card."""
-    try:
-        torch.compile(lambda x: x.sin() + x)(torch.ones(8, device="cuda"))
-    except Exception:
-        return False
-    return True
-
-
 class _Learner:
     """All that changes during training."""
 
@@ -112,14 +101,11 @@ class _Learner:
     def stepper(self, course: Course) -> Callable[[Tensor, float], Tensor]:
         """Return the function that takes one step, from a batch and a share of the rates."""
         peaks = [(group, group["lr"]) for each in self.optimisers for group in each.param_groups]
-        replayed = course.replayable and self.device == "cuda"
-        compiled = replayed and course.steps >= STEPS_WORTH_COMPILING and _can_compile()
-        batch_loss = torch.compile(course.loss) if compiled else course.loss
 
         def step(batch: Tensor, share: float | Tensor) -> Tensor:
             for group, peak in peaks:
                 group["lr"] = peak * share
-            loss = batch_loss(batch)
+            loss = course.loss(batch)
             torch.autograd.backward(self.scaler.scale(loss))
             for optimiser in self.optimisers:
                 self.scaler.step(optimiser)
@@ -130,7 +116,7 @@ class _Learner:
         # fp16's scaler waits for the GPU, unless the optimiser is fused.
         fused = all(group.get("fused") for group, _ in peaks)
         waits = self.scaler.is_enabled() and not fused
-        return Replay(step) if replayed and not waits else step
+        return Replay(step) if course.replayable and self.device == "cuda" and not waits else step
 
     @torch.no_grad()
     def consider(self, validation: Callable[[], float]) -> None:
