@@ -98,4 +98,4 @@ def _shade(score: float) -> str:
     low, high = _SHADES
     depth = min(1, max(0, (score - low) / (high - low)))
     lightness = round(96 - 70 * depth**1.6)
-    return f"background: hsl(208 75% {lightness}%); color: {'#fff' if lightness < 46 else '#000'}"
+    return f"background: hsl(208 60% {lightness}%); color: {'#fff' if lightness < 44 else '#000'}"
