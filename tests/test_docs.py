@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = {
     path.name: path.read_text("utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 }
-TOYS = {"drive": "toy", "stare": "toy", "tcddunet": "dark", "unet": "masker", "frangi": "dark"}
+TOYS = {"drive": "toy", "stare": "toy", "tcddunet": "dark", "unet": "unbounded", "frangi": "dark"}
 TOYS["steps=500"] = "lift=0.2"
 
 
@@ -66,7 +66,7 @@ def test_the_commands_run(maps, monkeypatch, page):
             shutil.copy(bench.toy / f"{id}.png", f"{folder}/{id}_test.png")
     Path("my_net.py").write_text(examples("plugins.md")[0])
     if page == "commands.md":
-        bench.run(["dark", "masker"], out="runs")
+        bench.run(["dark", "unbounded"], out="runs")
     for line in commands(PAGES[page], "sh"):
         words = shlex.split(re.sub(r"[\w=]+", lambda word: TOYS.get(word[0], word[0]), line))
         words += ["--dataset", "toy"] * (words[0] == "run" and "--dataset" not in words)
