@@ -1,4 +1,4 @@
-"""Inputs of any size for the benchmarks: databases, maps and entries, and a method that idles."""
+"""Inputs of any size for the benchmarks: databases and maps, and a method that idles."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +23,8 @@ class Idle:
 
 
 IDLE = Method("idle", "Does nothing", lambda examples, context: Idle())
+# What `--method` takes, from any folder.
+IDLE_ADDRESS = f"{Path(__file__).absolute()}:{IDLE.name}"
 
 
 def write_database(folder: Path, images: int, side: int) -> Path:

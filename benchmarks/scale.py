@@ -8,16 +8,16 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
-from made_up import write_database
+from made_up import IDLE_ADDRESS, write_database
 from side_by_side import timed
 from tabulate import tabulate
 
 _RUN = [sys.executable, "-m", "vesselbench", "run", "--json"]
-_IDLE = f"--method={Path(__file__).with_name('made_up.py').absolute()}:idle"
 _FIVES_SIDE = 2048
 
 
@@ -47,11 +47,14 @@ def growth(images: tuple[int, ...]) -> None:
 def harness(dataset: tuple[str, ...]) -> None:
     """Run a method that does nothing, with nothing cached."""
     rows = []
-    for name, protocol in (
-        (each, protocol) for each in dataset for protocol in ("official", "loo")
-    ):
+    for name, protocol in product(dataset, ("official", "loo")):
         with TemporaryDirectory() as temporary:
-            command = [*_RUN, _IDLE, f"--protocol={protocol}", f"--dataset={name}"]
+            command = [
+                *_RUN,
+                f"--method={IDLE_ADDRESS}",
+                f"--protocol={protocol}",
+                f"--dataset={name}",
+            ]
             seconds, _, output = timed([*command, "--region=image"], Path(temporary, "cache"))
         (result,) = json.loads(output)["results"]
         # A model also predicts its training images, for its threshold.

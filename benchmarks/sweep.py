@@ -19,7 +19,7 @@ from threading import Thread
 
 import click
 import numpy as np
-from made_up import write_database
+from made_up import IDLE_ADDRESS, write_database
 from side_by_side import timed
 from tabulate import tabulate
 
@@ -30,15 +30,14 @@ from vesselbench_chase import CHASE
 # Images, their side, and entries.
 SIZES = {"small": (8, 600, 1), "large": (48, 2048, 500)}
 
-_IDLE = f"{Path(__file__).with_name('made_up.py').absolute()}:idle"
 _STEPS = [
     ("list", "available()"),
     ("data list", "list_data()"),
     ("data import eyes ../eyes --data data", "import_data('eyes', '../eyes', data='data')"),
     ("data check eyes --data data", "check_data('eyes', data='data')"),
     (
-        f"run --method {shlex.quote(_IDLE)} --protocol official --dataset ../eyes",
-        f"run({_IDLE!r}, 'official', dataset='../eyes')",
+        f"run --method {shlex.quote(IDLE_ADDRESS)} --protocol official --dataset ../eyes",
+        f"run({IDLE_ADDRESS!r}, 'official', dataset='../eyes')",
     ),
     (
         "score ../eyes-maps --dataset ../eyes --name mine --trained-on ../eyes --threshold 0.5",
