@@ -11,6 +11,7 @@ from contexts import smoke_context
 from vesselbench import Example, Fundus
 from vesselbench.cases.reading import Examples
 from vesselbench_leanunet import LEAN_UNET
+from vesselbench_leanunet.calibre import calibre
 from vesselbench_neural.devices import accelerators
 
 context = partial(smoke_context, LEAN_UNET)
@@ -65,7 +66,8 @@ def test_each_camera_is_trained_at_its_own_scale(examples):
     large = Example(examples[0].fundus.zoomed(4), examples[0].label.repeat(4, 0).repeat(4, 1))
     known = LEAN_UNET.fit([examples[0], large], context(steps=1, calibre=20.0)).experience
     small = examples[0].fundus.fov_diameter
-    assert small < known.diameters["250x283"] <= 1.5 * small
+    enough = round(5.6 / calibre(examples[0].label, examples[0].fundus.fov))
+    assert small < known.diameters["250x283"] == enough
     assert known.diameters["1000x1132"] == 4 * small
 
 

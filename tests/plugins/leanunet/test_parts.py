@@ -68,7 +68,10 @@ def test_augmented_labels_stay_on_their_vessels():
     places = bank.draw(40, True, np.random.default_rng(0))
     torch.manual_seed(0)
     inputs, labels = Augmenter(bank, 0.5, 1.5)(places)
-    assert torch.equal(inputs[20:].sign(), bank.cut(places[20:])[0].sign())
+    plain = bank.cut(places[20:])[0]
+    gains = inputs[20:].amin((1, 2, 3), keepdim=True) / plain.amin((1, 2, 3), keepdim=True)
+    assert torch.allclose(inputs[20:], gains * plain)
+    assert gains.log().abs().max() <= 0.25
     assert (inputs[:20, 2].any(), inputs[:20, 3].any()) == (False, True)
     assert (labels[:20] != bank.cut(places[:20])[1]).flatten(1).any(dim=1).all()
     assert ((inputs[:, 1:2] < -10) == (labels > 0.5)).float().mean() > 0.96
