@@ -15,7 +15,7 @@ _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 def _once[Value](method: Callable[..., Value]) -> Callable[..., Value]:
-    """Remember a method's answers. Python 3.11's cached_property makes threads wait in turn."""
+    """Remember a method's answers by its arguments, for as long as the shape lasts."""
 
     @wraps(method)
     def remembered(self: "Shape", *arguments: int) -> Any:
