@@ -25,9 +25,18 @@ WNET = Method(
     fit=_fit,
     load=_load,
     settings=(
-        Setting("cycles", 2, "Cosine cycles of the rate", smoke=1, full=20, minimum=1),
-        Setting("cycle_steps", 200, "Optimiser steps in a cycle", smoke=40, minimum=1),
-        Setting("batch", 4, "Images a step", smoke=2, minimum=1, maximum=256),
+        Setting("cycles", 1, "Cosine cycles of the rate", full=20, minimum=1),
+        Setting("cycle_steps", 1400, "Optimiser steps in a cycle", smoke=40, full=200, minimum=1),
+        Setting("batch", 8, "Crops or images a step", smoke=2, full=4, minimum=1, maximum=256),
+        Setting(
+            "crop",
+            96,
+            "Train on squares of this side; 0 takes whole images",
+            smoke=0,
+            full=0,
+            minimum=0,
+            maximum=4096,
+        ),
         Setting("learning_rate", 1e-2, "Adam's rate as each cycle begins", minimum=0),
         Setting(
             "size",

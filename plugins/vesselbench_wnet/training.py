@@ -26,21 +26,23 @@ def fit_model(examples: Sequence[Example], context: Context) -> WNetModel:
     """Train on four fifths of the examples. The rest choose among the cycles' ends."""
     settings, cycle = context.settings, context.settings["cycle_steps"]
     size = settings["size"] or _SIZES[working_diameter(examples, 10**6) > _LARGE_DIAMETER]
-    model = WNetModel.untrained(-(-size // MULTIPLE) * MULTIPLE, context)
+    model = WNetModel.untrained(_rounded_up(size), context)
     network, engine = model.network, model.engine
     squares = in_threads(lambda index: _square(examples[index], model.size), range(len(examples)))
     images = torch.stack(list(squares)).to(engine.device)
     held_out = torch.arange(1, len(images) + 1) % _ONE_HELD_OUT_IN == 0
     validation, taught = images[held_out], images[~held_out]
+    side = min(_rounded_up(settings["crop"]) or model.size, model.size)
+    crops = taught.unfold(2, side, 1).unfold(3, side, 1).movedim(1, 3)
 
-    def loss(numbers: Tensor) -> Tensor:
-        photos, labels = _augmented(taught[numbers] / 255)
+    def loss(places: Tensor) -> Tensor:
+        photos, labels = _augmented(crops[places.unbind(1)] / 255)
         return vessel_loss(engine.logits(network, photos), labels)
 
     course = Course(
         images,
         settings["cycles"] * cycle,
-        _batches(len(taught), settings["batch"], context),
+        _batches(len(taught), model.size - side, settings["batch"], context),
         loss,
         share=lambda step: (1 + math.cos(math.pi * (step % cycle) / cycle)) / 2,
         epoch=cycle,
@@ -52,6 +54,10 @@ def fit_model(examples: Sequence[Example], context: Context) -> WNetModel:
     return model
 
 
+def _rounded_up(side: int) -> int:
+    return -(-side // MULTIPLE) * MULTIPLE
+
+
 def _square(example: Example, size: int) -> Tensor:
     """Return five planes of bytes: the colours, the label, and the pixels that nobody labelled."""
     ignored = np.zeros_like(example.label) if example.ignored is None else example.ignored
@@ -60,12 +66,13 @@ def _square(example: Example, size: int) -> Tensor:
     return torch.cat([squared(part, example.fundus.fov, size) for part in parts])
 
 
-def _batches(images: int, batch: int, context: Context) -> Iterator[Tensor]:
-    """Yield each step's image numbers, from one shuffled pass after another."""
+def _batches(images: int, play: int, batch: int, context: Context) -> Iterator[Tensor]:
+    """Yield each step's crops as image, top and left, from one shuffled pass after another."""
     random = np.random.default_rng(context.seed)
     for _ in count():
         passes = np.concatenate([random.permutation(images) for _ in range(batch)])
-        yield from torch.from_numpy(passes).to(context.device).view(-1, batch)
+        places = np.column_stack([passes, random.integers(play + 1, size=(len(passes), 2))])
+        yield from torch.from_numpy(places).to(context.device).view(-1, batch, 3)
 
 
 def _augmented(images: Tensor) -> tuple[Tensor, Tensor]:

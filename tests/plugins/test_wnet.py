@@ -63,3 +63,23 @@ def test_the_best_cycle_is_kept(examples, monkeypatch):
     model = WNET.fit(examples[:1], context(size=32, cycles=3, cycle_steps=2))
     kept = [torch.equal(model.network.second.head.weight, state) for state in states]
     assert kept == [False, True, False]
+
+
+@pytest.mark.parametrize(("crop", "side", "corners"), [(0, 32, 1), (99, 32, 1), (27, 28, 25)])
+def test_it_is_taught_crops_from_all_over_or_whole_images(
+    examples, monkeypatch, crop, side, corners
+):
+    augmented, seen = training._augmented, []
+    monkeypatch.setattr(training, "_augmented", lambda x: seen.extend(x) or augmented(x))
+    WNET.fit(examples[:1], context(size=32, crop=crop, batch=100, cycle_steps=3))
+    square, starts = training._square(examples[0], 32) / 255, range(33 - side)
+    expected = {
+        square[:, y : y + side, x : x + side].numpy().tobytes() for y in starts for x in starts
+    }
+    assert {each.numpy().tobytes() for each in seen} == expected
+    assert len(expected) == corners
+
+
+def test_the_full_budget_is_the_papers_recipe():
+    full = {each.name: each.under("full") for each in WNET.settings}
+    assert [full[name] for name in ("crop", "batch", "cycles", "cycle_steps")] == [0, 4, 20, 200]
