@@ -22,6 +22,8 @@ _TUNING = {
     "MALLOC_TOP_PAD_": str(1 << 26),
     # Aligned arrays leave splinters in the threads' caches, so freed neighbours cannot join.
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=0",
+    # A thread that waits by spinning takes the core from the one that it waits for.
+    "GOMP_SPINCOUNT": "1000",
     "PYTHONHASHSEED": "0",
 }
 
