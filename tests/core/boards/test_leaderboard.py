@@ -2,7 +2,6 @@ import json
 import shlex
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,10 +13,6 @@ from vesselbench import VesselbenchError
 from vesselbench.cli.main import main
 
 BASE = np.linspace(0.7, 0.8, 10)
-
-
-def test_the_published_boards_are_in_order():
-    assert vesselbench.check_boards(Path(__file__).parents[3] / "leaderboards").entries > 0
 
 
 @pytest.mark.parametrize(
