@@ -1,10 +1,14 @@
+import ctypes
 import os
+import platform
+import random
 import signal
 import time
 
 import pytest
 
 from vesselbench import IncompleteRun
+from vesselbench.predictions.process import run_in_process
 
 
 def test_a_fit_has_its_own_process(bench):
@@ -47,3 +51,18 @@ def test_no_worker_outlives_the_command_nor_any_child_of_a_plugin(bench, stop):
     assert bench.notes()
     assert process.returncode != 0
     assert b"Traceback" not in errors
+
+
+def heap_growth(report):
+    libc, sizes = ctypes.CDLL(None), random.Random(0)
+    libc.aligned_alloc.restype = libc.sbrk.restype = ctypes.c_void_p
+    start = libc.sbrk(0)
+    for _ in range(3000):
+        for array in [libc.aligned_alloc(1024, sizes.randrange(2**25, 2**26)) for _ in range(3)]:
+            libc.free(ctypes.c_void_p(array))
+    return libc.sbrk(0) - start
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="The settings are glibc's")
+def test_freed_arrays_are_kept_and_used_again():
+    assert 64 << 20 < run_in_process(heap_growth) < 320 << 20
