@@ -22,7 +22,7 @@ def _load(folder: Path, context: Context) -> Model:
 
 LEAN_UNET = Method(
     "lean-unet",
-    "A small U-Net that trains in about a minute and adapts its scale to each photo",
+    "A small U-Net that trains in minutes and adapts its scale to each photo",
     fit=_fit,
     load=_load,
     settings=SETTINGS,

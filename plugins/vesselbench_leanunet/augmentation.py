@@ -11,20 +11,31 @@ from torch.nn.functional import interpolate
 from vesselbench_neural.sampling import PatchBank
 
 _MOST_LOG_GAIN = 0.25
+MILD_ZOOM = 1.2
+_MILD_TINT, _MILD_NOISE = 0.15, 0.3
 
 
 @dataclass(frozen=True)
 class Augmenter:
-    """Cuts a batch of patches, and makes a `share` of them strange, zoomed by up to `zoom`."""
+    """Cuts a batch of patches, and makes a `share` of them strange, zoomed by up to `zoom`.
+
+    Another share is only `varied`, as the same camera might show it, so that a long fit does not
+    learn its few images by heart.
+    """
 
     bank: PatchBank
     share: float
     zoom: float
+    varied: float = 0
 
     def __call__(self, places: Tensor) -> tuple[Tensor, Tensor]:
         """Return the inputs and labels. The other patches stay as sharp as test photos are."""
         count = round(self.share * len(places))
         inputs, labels = self.bank.cut(places)
+        if mild := min(round(self.varied * len(places)), len(places) - count):
+            turns = _turns(mild, MILD_ZOOM, places.device)
+            warped, labels[-mild:] = self.bank.warp(places[-mild:], turns)
+            inputs[-mild:, :3] = _tinted(warped[:, :3])
         inputs *= _between(inputs, -_MOST_LOG_GAIN, _MOST_LOG_GAIN).exp()
         if count:
             turns = _turns(count, self.zoom, places.device)
@@ -41,6 +52,12 @@ def _turns(count: int, zoom: float, device: torch.device) -> Tensor:
     step = zoom ** (2 * size - 1)
     cos, sin = step * (math.tau * angle).cos(), step * (math.tau * angle).sin()
     return torch.stack([cos, -sin, sin, cos], dim=1).view(count, 2, 2)
+
+
+def _tinted(colours: Tensor) -> Tensor:
+    gains = (_MILD_TINT * torch.randn_like(colours[..., :1, :1])).exp()
+    noise = torch.randn(colours.shape, device=colours.device)
+    return colours * gains + noise * _sometimes(colours, 0.5, _MILD_NOISE)
 
 
 def _blemishes(inputs: Tensor, labels: Tensor) -> Tensor:

@@ -20,6 +20,9 @@ SETTINGS = (
     Setting("augment", 0.25, "The share of patches that are made strange", minimum=0, maximum=1),
     Setting("zoom", 1.5, "The most that they are enlarged or shrunk", minimum=1, maximum=4),
     Setting(
+        "vary", 0.0, "The share that is only turned and tinted", full=0.75, minimum=0, maximum=1
+    ),
+    Setting(
         "calibre",
         7.0,
         "Images are shrunk until their thick vessels are this many pixels wide",

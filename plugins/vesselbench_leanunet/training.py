@@ -12,7 +12,7 @@ from torch import Tensor
 
 from vesselbench import Array, Context, Example, Fundus, Settings, in_threads
 from vesselbench_leanunet.adaptation import Experience, camera, training_diameter
-from vesselbench_leanunet.augmentation import Augmenter
+from vesselbench_leanunet.augmentation import MILD_ZOOM, Augmenter
 from vesselbench_leanunet.calibre import calibre
 from vesselbench_leanunet.contrast import blueness, local_contrast
 from vesselbench_leanunet.model import LeanModel
@@ -38,12 +38,12 @@ def fit_model(examples: Sequence[Example], context: Context) -> LeanModel:
     images = prepared_images(examples, lambda each: known.diameters[camera(each)], prepare)
     # The surround is left out of the loss, like the pixels that nobody labelled.
     images = ((planes, label * fov - ~fov, fov) for planes, label, fov in images)
-    reach = settings["zoom"] * math.sqrt(2)
+    reach = max(settings["zoom"], MILD_ZOOM) * math.sqrt(2)
     bank = PatchBank(images, len(examples), PATCH, context.device, reach)
     network, engine = seeded_network(
         lambda: LeanUNet.of(settings["width"], settings["blocks"]), context
     )
-    augmenter = Augmenter(bank, settings["augment"], settings["zoom"])
+    augmenter = Augmenter(bank, settings["augment"], settings["zoom"], settings["vary"])
     optimisers, loss = _optimisers(network, settings), partial(_loss, settings["dice"])
     train(network, bank, engine, context, True, augmenter, optimisers, loss)
     return LeanModel(network, engine, settings["views"], replace(known, blueness=max(bluenesses)))

@@ -77,6 +77,21 @@ def test_augmented_labels_stay_on_their_vessels():
     assert ((inputs[:, 1:2] < -10) == (labels > 0.5)).float().mean() > 0.96
 
 
+@pytest.mark.parametrize(("varied", "last_plain"), [(0.5, 20), (1, 10)])
+def test_varied_patches_are_turned_and_tinted_but_not_strange(varied, last_plain):
+    label = bars(9, 200)
+    image = np.dstack([-30 * label] * 3 + [0 * label]), label, np.ones(label.shape, bool)
+    bank = PatchBank([image], 1, 64, "cpu", reach=2.2)
+    places = bank.draw(40, True, np.random.default_rng(0))
+    torch.manual_seed(0)
+    inputs, labels = Augmenter(bank, 0.25, 1.5, varied)(places)
+    turned = (labels != bank.cut(places)[1]).flatten(1).any(dim=1)
+    tinted = (inputs[:, 0] != inputs[:, 1]).flatten(1).any(dim=1)
+    assert turned[10:].tolist() == tinted[10:].tolist() == [n >= last_plain for n in range(10, 40)]
+    assert inputs[:, 3].flatten(1).any(dim=1).tolist() == [n < 10 for n in range(40)]
+    assert ((inputs[10:, :3] < -15) == (labels[10:] > 0.5)).float().mean() > 0.98
+
+
 @pytest.mark.parametrize("power", [3, 14])
 def test_evening_keeps_the_order_and_marks_nearer_the_usual_share(power):
     before = np.linspace(0, 1, 10_000).reshape(100, 100) ** power
