@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 WIDTHS = (8, 16, 32)
-MULTIPLE = 2 ** (len(WIDTHS) - 1)
+MULTIPLE: int = 2 ** (len(WIDTHS) - 1)
 
 
 def _layer(inputs: int, outputs: int) -> nn.Module:
