@@ -61,10 +61,14 @@ def test_muon_steps_as_torchs_own_does_on_a_flattened_weight():
     assert (ours.flatten(1) - theirs).norm() < 0.05 * (start - theirs).norm()
 
 
-def test_augmented_labels_stay_on_their_vessels():
+@pytest.fixture
+def bank():
     label = bars(9, 200)
     image = np.dstack([-30 * label] * 3 + [0 * label]), label, np.ones(label.shape, bool)
-    bank = PatchBank([image], 1, 64, "cpu", reach=2.2)
+    return PatchBank([image], 1, 64, "cpu", reach=2.2)
+
+
+def test_augmented_labels_stay_on_their_vessels(bank):
     places = bank.draw(40, True, np.random.default_rng(0))
     torch.manual_seed(0)
     inputs, labels = Augmenter(bank, 0.5, 1.5)(places)
@@ -78,10 +82,7 @@ def test_augmented_labels_stay_on_their_vessels():
 
 
 @pytest.mark.parametrize(("varied", "last_plain"), [(0.5, 20), (1, 10)])
-def test_varied_patches_are_turned_and_tinted_but_not_strange(varied, last_plain):
-    label = bars(9, 200)
-    image = np.dstack([-30 * label] * 3 + [0 * label]), label, np.ones(label.shape, bool)
-    bank = PatchBank([image], 1, 64, "cpu", reach=2.2)
+def test_varied_patches_are_turned_and_tinted_but_not_strange(bank, varied, last_plain):
     places = bank.draw(40, True, np.random.default_rng(0))
     torch.manual_seed(0)
     inputs, labels = Augmenter(bank, 0.25, 1.5, varied)(places)
