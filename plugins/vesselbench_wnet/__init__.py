@@ -21,7 +21,7 @@ def _load(folder: Path, context: Context) -> Model:
 
 WNET = Method(
     "wnet",
-    "W-Net: two tiny U-Nets in a chain, on whole images",
+    "W-Net: two tiny U-Nets in a chain",
     fit=_fit,
     load=_load,
     settings=(

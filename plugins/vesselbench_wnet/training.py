@@ -1,4 +1,4 @@
-"""The paper's recipe: cosine cycles over whole images, keeping the cycle with the best AUC."""
+"""Cosine cycles over whole images or crops of them, keeping the cycle with the best AUC."""
 
 import math
 from collections.abc import Iterator, Sequence
